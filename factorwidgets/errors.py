@@ -1,0 +1,73 @@
+"""Errors, warnings and notes, and the wording they share."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+from itertools import islice
+from types import FrameType
+from typing import NamedTuple
+
+import numpy as np
+
+
+class InputError(ValueError):
+    """The data or the options cannot be analysed; the message names the cause and a remedy."""
+
+
+class DataWarning(UserWarning):
+    """Something was done to the input that changes the result. It is also in ``notes``."""
+
+
+class Note(NamedTuple):
+    """What was done to the input, and whether it changes the result."""
+
+    text: str
+    warns: bool = True
+
+
+def warn(text: str) -> None:
+    """Issue a ``DataWarning`` that points at the caller's own line."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("factorwidgets."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, DataWarning, stacklevel=level)
+
+
+def plain(value: object) -> object:
+    """Replace NumPy scalars by Python's, also inside a tuple."""
+    if isinstance(value, tuple):
+        return tuple(plain(part) for part in value)
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
+
+
+def quote(value: object) -> str:
+    """A name or a value as a message shows it."""
+    text = repr(plain(value))
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+def listing(names: Iterable[object], most: int = 6) -> str:
+    """The first few names, and how many more there are."""
+    rest = iter(names)
+    shown = ", ".join(quote(name) for name in islice(rest, most))
+    more = sum(1 for _ in rest)
+    return f"{shown} and {more:,} more" if more else shown
+
+
+def plural(count: float, noun: str) -> str:
+    """``3 rows``, ``1 row``."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a name that does not exist, with the nearest one that does."""
+    candidates = {str(other).lower(): other for other in islice(known, 50_000)}
+    close = difflib.get_close_matches(str(name).lower(), candidates, n=1, cutoff=0.5)
+    hint = ""
+    if close:
+        hint = f" Did you mean {quote(candidates[close[0]])}?"
+    elif candidates:
+        hint = f" Choose from {listing(candidates.values())}."
+    return InputError(f"There is no {what} {quote(name)}.{hint}")

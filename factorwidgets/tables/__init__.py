@@ -1,0 +1,1 @@
+"""From a frame to typed, checked, encoded columns and weighted rows."""

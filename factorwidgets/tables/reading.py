@@ -1,0 +1,126 @@
+"""Turn what the user passed into a ``Source``, and recognise a file that was read wrongly."""
+
+import re
+from collections.abc import Hashable, Mapping
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import is_sparse
+from ..errors import InputError, listing, quote
+from .options import Group
+from .source import Source, SparseSource
+
+
+def to_frame(data: Any) -> pd.DataFrame:
+    """A pandas view of a pandas, Polars or Arrow table, or of a matrix."""
+    if isinstance(data, pd.DataFrame):
+        return data
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        return pd.DataFrame(data, copy=False)
+    import narwhals as nw
+
+    frame = nw.from_native(data, eager_only=True, pass_through=True)
+    if isinstance(frame, nw.DataFrame):
+        return frame.to_pandas()
+    remedy = "Pass a pandas, Polars or Arrow table"
+    if isinstance(data, str) or hasattr(data, "__fspath__"):
+        remedy = "Read the file first, for example with pd.read_csv"
+    elif is_sparse(data):
+        remedy = "Only CA takes a sparse matrix"
+    elif hasattr(data, "collect"):
+        remedy = "Call .collect() first"
+    raise InputError(f"Cannot analyse a {type(data).__name__}. {remedy}.")
+
+
+def to_source(data: Any, keep_sparse: bool = False) -> Source:
+    """Copy a table, so that later changes to it do not reach the analysis."""
+    if isinstance(data, Source):
+        return data
+    if keep_sparse and is_sparse(data):
+        _check_shape(*data.shape)
+        return SparseSource(data, pd.RangeIndex(data.shape[0]), pd.RangeIndex(data.shape[1]))
+    frame = to_frame(data)
+    _check_shape(*frame.shape)
+    if not frame.columns.is_unique:
+        repeated = frame.columns[frame.columns.duplicated()].unique()
+        raise InputError(f"Column names must differ; rename the repeated {listing(repeated)}.")
+    if keep_sparse and all(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
+        return SparseSource(cast(Any, frame).sparse.to_coo(), frame.index, frame.columns)
+    copy = frame.copy()
+    copy.index, copy.columns = frame.index.copy(deep=True), frame.columns.copy(deep=True)
+    return Source(copy)
+
+
+def grouped(data: Any) -> tuple[Any, dict[Hashable, Group]]:
+    """The table and the groups given by a dict of frames or by two-level columns, if any."""
+    if isinstance(data, Mapping):
+        if not all(hasattr(frame, "shape") and len(frame.shape) == 2 for frame in data.values()):
+            raise InputError(
+                "A dict must hold tables. For a dict of columns, use pd.DataFrame(...)."
+            )
+        return _side_by_side({name: to_frame(frame) for name, frame in data.items()})
+    columns: dict[Hashable, list[Hashable]] = {}
+    if isinstance(data, pd.DataFrame) and data.columns.nlevels == 2:
+        for name in data.columns.tolist():
+            columns.setdefault(name[0], []).append(name)
+    return data, {name: Group(members) for name, members in columns.items()}
+
+
+def check_header(source: Source) -> None:
+    """Refuse a table whose header shows that the file was read with the wrong settings."""
+    first = str(source.columns[0])
+    if first.startswith("sep="):
+        raise InputError("The file starts with a 'sep=' line above its header. Pass skiprows=1.")
+    for separator in (";", "\t", "|", ","):
+        alone = len(source.columns) == 1
+        if separator in first and (alone or (separator in ";\t" and first.count(separator) > 1)):
+            if alone and source.index.nlevels > 1 and separator == ",":
+                break
+            raise InputError(
+                f"The header {quote(first)} was not split into columns: the file's separator "
+                f"seems to be {separator!r}. Read it with sep={separator!r}."
+            )
+    title_only = len(source.columns) == 1 and source.index.names[:2] == [None, None]
+    filled = source.columns[~source.is_empty][:50]
+    unnamed = sum(1 for name in filled if re.fullmatch(r"Unnamed: \d+", str(name)))
+    if title_only or (unnamed > 1 and 2 * unnamed > len(filled)):
+        raise InputError(
+            f"Most columns have no name ({listing(source.columns, 3)}): the file seems to have a "
+            "title above its header. Skip it with skiprows= or header= when you read the file."
+        )
+
+
+def _check_shape(rows: int, columns: int) -> None:
+    if not rows or not columns:
+        raise InputError(f"The table is empty: it has {rows} rows and {columns} columns.")
+
+
+def _side_by_side(frames: dict[Hashable, pd.DataFrame]) -> tuple[Any, dict[Hashable, Group]]:
+    if not frames:
+        raise InputError("The dict of frames is empty.")
+    first, reference = next(iter(frames.items()))
+    for name, frame in frames.items():
+        if frame.index.equals(reference.index):
+            continue
+        for (a, rows), (b, others) in (
+            ((first, reference.index), (name, frame.index)),
+            ((name, frame.index), (first, reference.index)),
+        ):
+            if not rows.is_unique:
+                raise InputError(
+                    f"Frame {quote(a)} repeats the row labels {listing(rows[rows.duplicated()])}, "
+                    "so it cannot be aligned. Give every frame the same index."
+                )
+            if len(absent := rows.difference(others, sort=False)):
+                raise InputError(
+                    f"Rows {listing(absent)} of frame {quote(a)} are absent from frame {quote(b)}. "
+                    "Drop them, or add them with .reindex()."
+                )
+        frames[name] = frame.reindex(reference.index)
+    table: Any = pd.concat(frames, axis=1)
+    if table.columns.droplevel(0).is_unique:
+        groups = {name: Group(frame.columns) for name, frame in frames.items()}
+        return table.droplevel(0, axis=1), groups
+    return grouped(table)

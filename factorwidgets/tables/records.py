@@ -1,0 +1,128 @@
+"""Records, one for each observation, and the long-form counts that look like them."""
+
+import math
+import re
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..arrays import Ints, Mask, count
+from ..errors import InputError, Note, listing, plural, quote
+from .options import Options
+from .rows import read_weights
+from .schema import Kind, Rules, Schema
+from .source import Source, SparseSource
+
+_COUNT_NAME = re.compile(r"(?i)\s*(n|nb|counts?|freq|frequency|number|cases|total|size)\s*")
+
+
+class Records(NamedTuple):
+    """Observations, the variables to cross, and the options on weights and gaps."""
+
+    source: Source
+    rows: tuple[Hashable, ...]
+    columns: tuple[Hashable, ...]
+    options: Options
+
+
+def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
+    """Count the records in each combination of their ``rows`` and ``columns``."""
+    source, rows, columns, options = records
+    if not rows or not columns:
+        raise InputError("Name at least one variable in rows and one in columns.")
+    if twice := [name for name in rows if name in columns]:
+        raise InputError(f"{listing(twice)} cannot give both the rows and the columns.")
+    positions = source.positions([*rows, *columns])
+    variables = [source.levels(position) for position in positions.tolist()]
+    notes = [note for variable in variables for note in variable.notes]
+
+    gaps = np.array([one.has_gaps & (one.codes == len(one.labels) - 1) for one in variables])
+    kept: Mask = gaps.sum(axis=0) < (1 if options.missing == "drop" else len(gaps))
+    if options.keep_empty_rows and options.missing != "drop":
+        kept[:] = True
+    if not kept.all():
+        lost = plural((~kept).sum(), "record")
+        notes.append(Note(f"Left out {lost} with missing answers: {source.row_listing(~kept)}."))
+    if not kept.any():
+        raise InputError(f"No record has an answer to {listing([*rows, *columns])}.")
+    for position, gap in zip(positions, gaps & kept, strict=True):
+        name = quote(source.columns[position])
+        if gap.any() and options.missing == "raise":
+            raise InputError(
+                f"Column {name} has no value in row {source.row_name(gap.argmax())}. Fill it in, "
+                "or pass missing='drop'."
+            )
+        if gap.any():
+            answers = plural(gap.sum(), "missing answer")
+            notes.append(Note(f"{answers} in {name} kept as the level '(missing)'."))
+
+    i, index = _crossed(source, positions[: len(rows)], kept)
+    j, header = _crossed(source, positions[len(rows) :], kept)
+    frequency = read_weights(source, options.freq_weights, "freq_weights", kept)
+    sampling = read_weights(source, options.weights, "weights", kept)
+    weights = np.ones(len(kept)) if frequency is None else frequency
+    if sampling is not None and (squares := weights @ sampling**2) > 0:
+        weights = weights * sampling * (weights @ sampling / squares)  # sums to Kish's size
+    table = sparse.coo_array((weights[kept], (i, j)), shape=(len(index), len(header))).tocsr()
+    if frequency is None and sampling is None and table.max() == 1:
+        unused = source.is_number & ~source.is_empty
+        unused[positions] = False
+        if unused.any():
+            raise _long_form_error(source, np.flatnonzero(unused), "freq_weights=[1] * len(data)")
+    if math.prod(table.shape) > 1e6:
+        return SparseSource(table, index, header), notes
+    return Source(pd.DataFrame(table.toarray(), index=index, columns=header)), notes
+
+
+def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Rules) -> None:
+    """Refuse a table with one row for each cell of a contingency table, and its count beside."""
+    weighted = options.freq_weights is not None or options.weights is not None
+    if weighted or Kind.CATEGORICAL not in rules.active:
+        return
+    analysed = np.flatnonzero((schema.kinds != Kind.ASIDE) & source.is_number)
+    named = {*options.supplementary, *options.numeric, *options.categorical}
+    factors = np.flatnonzero((schema.kinds == Kind.CATEGORICAL) & ~source.is_number)
+    if len(factors) < 2 or len(analysed) != 1 or schema.group_of[analysed[0]] >= 0:
+        return
+    name = source.columns[analysed[0]]
+    # Where numbers are analysed as such, only its name tells a count from a measurement.
+    if name in named or (Kind.NUMERIC in rules.active and not _COUNT_NAME.fullmatch(str(name))):
+        return
+    values = source.numbers(analysed)[0]
+    filled = ~np.isnan(values)
+    levels = [source.levels(position) for position in factors.tolist()]
+    n_cells = math.prod(len(one.labels) - one.has_gaps for one in levels)
+    if not filled.sum() <= n_cells <= 2 * filled.sum():
+        return
+    counts = values[filled]
+    whole = ((counts >= 0) & (counts == np.floor(counts))).all()
+    if whole and len(_crossed(source, factors, filled)[1]) == len(counts):
+        raise _long_form_error(source, analysed, f"it in numeric=[{quote(name)}]")
+
+
+def _long_form_error(source: Source, candidates: Ints, otherwise: str) -> InputError:
+    names = source.columns[candidates].tolist()
+    name = next((name for name in names if _COUNT_NAME.fullmatch(str(name))), names[-1])
+    return InputError(
+        f"Each combination of levels occurs once, so the rows look like cells of a table, with "
+        f"their counts in {quote(name)}. If so, pass freq_weights={quote(name)}; if each row is "
+        f"one observation, pass {otherwise}."
+    )
+
+
+def _crossed(source: Source, positions: Ints, kept: Mask) -> tuple[Ints, "pd.Index[Any]"]:
+    """Number the combinations of levels that occur, in order, and label them."""
+    variables = [source.levels(position) for position in positions.tolist()]
+    cell = np.zeros(count(kept), dtype=np.intp)
+    for variable in variables:
+        cell, _ = pd.factorize(cell * len(variable.labels) + variable.codes[kept], sort=True)
+    example = np.zeros(cell.max() + 1, dtype=np.intp)
+    example[cell] = np.flatnonzero(kept)
+    parts = [
+        pd.Index(variable.labels, name=name, tupleize_cols=False)[variable.codes[example]]
+        for variable, name in zip(variables, source.columns[positions], strict=True)
+    ]
+    return cell, parts[0] if len(parts) == 1 else pd.MultiIndex.from_arrays(parts)

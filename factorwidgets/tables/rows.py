@@ -1,0 +1,244 @@
+"""Decide which rows count, and how much."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask, count
+from ..errors import InputError, Note, listing, plural, quote, unknown
+from .options import Options
+from .source import Source
+from .table import Table, blank_count
+
+
+@dataclass(frozen=True, eq=False)
+class RowRoles:
+    """Each row's part in an analysis. A row is active, supplementary or set aside."""
+
+    supplementary: Mask
+    aside: Mask
+    frequency: Floats | None  # how many identical rows each stands for
+    sampling: Floats | None
+    exposure: Floats | None  # each row's total of active counts, if there are active counts
+    notes: list[Note]
+
+    @cached_property
+    def active(self) -> Mask:
+        return ~(self.supplementary | self.aside)
+
+    def weights(self, rows: Mask) -> Floats:
+        """The user's weights on those rows, and 0 elsewhere."""
+        weights = rows.astype(float)
+        for factor in (self.frequency, self.sampling):
+            if factor is not None:
+                weights *= factor
+        return weights
+
+    @cached_property
+    def masses(self) -> Floats:
+        weights = self.weights(self.active)
+        if self.exposure is not None:
+            weights *= self.exposure
+        weights /= weights.sum()
+        return weights
+
+    def sample_size(self, rows: Mask) -> float:
+        """How many observations those rows are worth in a test (Kish's, for sampling weights)."""
+        weights = self.weights(rows)
+        if self.sampling is None:
+            return float(weights.sum())
+        return float(weights.sum() ** 2 / (weights @ self.sampling))
+
+    def weighs_like(self, other: "RowRoles") -> bool:
+        """Whether products computed for the other's rows hold for these."""
+        if self.exposure is None or other.exposure is None:
+            same_exposure = self.exposure is other.exposure
+        else:
+            same_exposure = np.array_equal(self.exposure, other.exposure)
+        return same_exposure and np.array_equal(self.masses, other.masses)
+
+
+def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
+    """Apply the options on rows, weights and gaps. ``active`` marks the source's columns.
+
+    Only active columns decide anything, so that a supplementary one never moves the axes.
+    """
+    source = table.source
+    notes: list[Note] = []
+    supplementary = choose_rows(source, options.supplementary_rows)
+    gaps = table.gaps(table.cells, active)
+    empty, incomplete = unusable_rows(table, source, gaps, active, options)
+    counting = active[table.counted].any()
+    if len(table.counted):
+        empty |= _blank_rows(table, active, supplementary, empty)
+    empty &= ~table.margin_rows
+    aside = empty | incomplete | table.margin_rows
+    if empty.any():
+        remedy = "" if counting else " Pass keep_empty_rows=True to keep them."
+        rows = plural(empty.sum(), "row")
+        notes.append(
+            Note(f"Set aside {rows} with no active value: {source.row_listing(empty)}.{remedy}")
+        )
+    if (dropped := incomplete & ~empty).any():
+        rows = plural(dropped.sum(), "row")
+        notes.append(Note(f"Dropped {rows} with missing values: {source.row_listing(dropped)}."))
+
+    frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
+    sampling = read_weights(source, options.weights, "weights", ~aside)
+    for weights in (frequency, sampling):
+        if weights is not None and counting:
+            raise InputError(
+                "Weights cannot be combined with active counts, whose row totals are the weights. "
+                "Remove weights= or freq_weights=, or make the counts supplementary."
+            )
+        if weights is not None and (zero := (weights == 0) & ~aside & ~supplementary).any():
+            rows = source.row_listing(zero)
+            notes.append(Note(f"Rows of weight 0 are supplementary: {rows}.", warns=False))
+            supplementary |= zero
+
+    exposure = None
+    if counting:
+        exposure = _exposure(table, active, supplementary, aside, notes)
+    roles = RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
+    if (left := count(roles.active)) < 2:
+        reasons = "".join(f" {note.text}" for note in notes)
+        raise InputError(f"An analysis needs at least 2 active rows, and has {left}.{reasons}")
+    notes += _gap_notes(table, aside)
+    return roles
+
+
+def unusable_rows(
+    table: Table, source: Source, gaps: dict[int, Mask], active: Mask, options: Options
+) -> tuple[Mask, Mask]:
+    """The rows of ``source`` with no active value, and those that ``missing="drop"`` drops."""
+    empty, incomplete = np.zeros((2, len(source.index)), dtype=bool)
+    if not gaps:
+        return empty, incomplete
+    if len(gaps) == active.sum() and not options.keep_empty_rows:
+        empty = np.logical_and.reduce(list(gaps.values()))
+    if options.missing == "drop":
+        incomplete = np.logical_or.reduce(list(gaps.values()))
+    if options.missing == "raise":
+        for position, gap in gaps.items():
+            for row in np.flatnonzero(gap & ~empty)[:1]:
+                raise InputError(
+                    f"Column {quote(table.source.columns[position])} has no value in row "
+                    f"{source.row_name(row)}. Fill it in, or pass missing='mean' or 'drop'."
+                )
+    return empty, incomplete
+
+
+def choose_rows(source: Source, choice: Any) -> Mask:
+    """The rows meant by labels or a mask, as ``row_choice`` gives them."""
+    if not isinstance(choice, tuple):
+        return _aligned(source, choice, "The mask of rows").to_numpy(bool, True, na_value=False)
+    chosen = np.zeros(len(source.index), dtype=bool)
+    if not choice:
+        return chosen
+    labels = pd.Index(list(choice), tupleize_cols=False).unique()
+    for names in (source.index, source.row_names):
+        rows, absent = names.to_flat_index().get_indexer_non_unique(labels)
+        chosen[rows[rows >= 0]] = True
+        if not len(labels := labels[absent]):
+            return chosen
+    raise unknown("row labelled", labels[0], source.row_names)
+
+
+def read_weights(source: Source, given: Any, option: str, needed: Mask) -> Floats | None:
+    """Weights from a column, a Series or an array; 0 on the rows that do not need one."""
+    if given is None:
+        return None
+    if isinstance(given, pd.Series | np.ndarray):
+        holder = Source(_aligned(source, given, option).to_frame(option))
+        name, weights = option, holder.numbers(np.array([0]))[0]
+    else:
+        name, weights = f"Column {quote(given)}", source.numbers(source.positions([given]))[0]
+    weights = np.where(needed, weights, 0.0)
+    for row in np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))[:1]:
+        value = "no value" if np.isnan(weights[row]) else f"{weights[row]:g}"
+        raise InputError(
+            f"{name} has {value} in row {source.row_name(row)}. A weight must be a finite number, "
+            "0 or more."
+        )
+    return weights
+
+
+def _aligned(source: Source, values: Any, what: str) -> "pd.Series[Any]":
+    index = source.index
+    if not isinstance(values, pd.Series):
+        if values.shape != (len(index),):
+            raise InputError(f"{what} has {values.size:,} values for {len(index):,} rows.")
+        return pd.Series(values, index=index)
+    if values.index.equals(index):
+        return values
+    if not values.index.is_unique:
+        raise InputError(f"{what} repeats row labels, so it must have exactly the table's index.")
+    if (absent := ~index.isin(values.index)).any():
+        raise InputError(f"{what} has no value for the rows {listing(index[absent])}.")
+    return values.reindex(index)
+
+
+def _blank_rows(table: Table, active: Mask, supplementary: Mask, empty: Mask) -> Mask:
+    """The rows that are blank throughout; other blank counts are refused, where they matter."""
+    columns, rows = table.blanks
+    kept = np.isin(columns, table.counted)
+    columns, rows = columns[kept], rows[kept]
+    blank = np.bincount(rows, minlength=len(empty)) == len(table.counted)
+    if blank.any():
+        for gap in (gaps := table.gaps(table.cells, active)).values():
+            blank &= gap
+        blank &= len(gaps) == active.sum() - active[table.counted].sum()
+    ignored = (blank | empty | table.margin_rows)[rows] | (supplementary[rows] & ~active[columns])
+    for at in np.flatnonzero(~ignored)[:1]:
+        raise blank_count(table.source, columns[at], rows[at])
+    return blank
+
+
+def _exposure(
+    table: Table, active: Mask, supplementary: Mask, aside: Mask, notes: list[Note]
+) -> Floats:
+    """Each row's active total. Rows without any are moved to ``supplementary`` or ``aside``."""
+    source, counts = table.source, table.cells.counts
+    live = active[table.counted] & (counts @ (~(supplementary | aside)).astype(float) > 0)
+    tables = np.unique(table.count_table[live])
+    by_table = ((table.count_table == tables[:, None]) & live).astype(float) @ counts
+    exposure = by_table.sum(axis=0)
+    none = (exposure == 0) & ~aside
+    if none.any() and active.sum() == active[table.counted].sum():
+        zero = none & (np.ones(len(live)) @ counts == 0)
+        if zero.any():
+            rows = plural(zero.sum(), "row")
+            notes.append(Note(f"Set aside {rows} with no counts: {source.row_listing(zero)}."))
+        aside |= zero
+        none &= ~zero
+    if none.any():
+        rows = source.row_listing(none)
+        notes.append(Note(f"Rows with no active counts have no mass and no position: {rows}."))
+    supplementary |= none
+    if (partly := (by_table == 0).any(axis=0) & (exposure > 0) & ~aside).any():
+        rows = source.row_listing(partly)
+        notes.append(Note(f"Rows empty in one count group are average in it: {rows}.", False))
+    return exposure
+
+
+def _gap_notes(table: Table, aside: Mask) -> list[Note]:
+    columns = table.source.columns
+    gaps = table.gaps(table.cells, np.ones(len(columns), dtype=bool))
+    counts = {position: count(gap & ~aside) for position, gap in gaps.items()}
+    notes = []
+    for positions, what, fate in (
+        (table.numeric, "missing number", "replaced by the column's mean"),
+        (table.categorical, "missing answer", "kept as the level '(missing)'"),
+    ):
+        found = (
+            [position for position in positions.tolist() if counts.get(position)] if gaps else []
+        )
+        if found:
+            where = ", ".join(f"{counts[j]:,} in {quote(columns[j])}" for j in found[:6])
+            more = f" and others in {plural(len(found) - 6, 'column')}" if len(found) > 6 else ""
+            total = plural(sum(counts[j] for j in found), what)
+            notes.append(Note(f"{total} {fate}: {where}{more}."))
+    return notes

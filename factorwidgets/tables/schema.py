@@ -1,0 +1,229 @@
+"""Decide what each column is, and which group it belongs to."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..arrays import Ints, Mask
+from ..errors import InputError, Note, listing, quote, unknown
+from . import text
+from .options import Options
+from .source import Source
+
+_IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
+_ASIDE = {
+    "empty": "Empty columns set aside: {}.",
+    "dates": "Dates set aside: {}. To use one, name it in numeric= or categorical=.",
+    "names": "Identifiers set aside: {}. To use one, name it in numeric= or categorical=.",
+    "objects": "Columns that hold neither numbers nor levels set aside: {}.",
+}
+
+
+class Kind(IntEnum):
+    ASIDE = 0
+    NUMERIC = 1
+    COUNTS = 2
+    CATEGORICAL = 3
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How a method reads columns."""
+
+    method: str
+    active: tuple[Kind, ...]  # other kinds can only be supplementary
+    numbers: Kind = Kind.NUMERIC  # what a column of numbers is, by default
+    by_group: bool = False  # whether groups are weighed, and nothing else is analysed
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """The role of each column of a source."""
+
+    kinds: Ints
+    groups: dict[Hashable, Ints]  # the positions of each group's columns
+    group_of: Ints  # -1 outside the groups
+    passive: Mask  # columns that this method cannot make active
+    notes: list[Note]
+
+    def supplementary(self, source: Source, names: tuple[Hashable, ...], rules: Rules) -> Mask:
+        """The columns that those groups or columns stand for."""
+        chosen = np.zeros(len(self.kinds), dtype=bool)
+        for name in names:
+            if isinstance(name, Hashable) and name in self.groups:
+                chosen[self.groups[name]] = True
+            elif rules.by_group:
+                raise unknown("group", name, self.groups)
+            elif isinstance(name, Hashable) and source.has(name):
+                chosen[source.positions([name])] = True
+            else:
+                what = "group or column" if self.groups else "column"
+                raise unknown(what, name, [*self.groups, *source.columns])
+        return chosen
+
+
+def infer_schema(source: Source, options: Options, rules: Rules) -> Schema:
+    """Give each column a kind, from the options where they say, else from its values."""
+    groups, group_of = _resolve_groups(source, options, rules)
+    kinds = _declared_kinds(source, options, rules, groups)
+    named = (kinds != Kind.ASIDE) | (group_of >= 0)
+    wanted = group_of >= 0 if rules.by_group else np.ones(len(kinds), dtype=bool)
+    weights = source.positions(options.weight_columns)
+    unused = ~wanted
+    wanted[weights] = unused[weights] = False
+
+    remarks: dict[str, list[int]] = defaultdict(list)
+    remarks["empty"] = np.flatnonzero(wanted & source.is_empty).tolist()
+    wanted &= ~source.is_empty
+    kinds[~wanted] = Kind.ASIDE
+    open_ = wanted & (kinds == Kind.ASIDE)
+
+    numbers = open_ & source.is_number
+    for position in np.flatnonzero(open_ & ~source.is_number).tolist():
+        content = _content(source, position, rules, named[position])
+        if content == "numbers":
+            numbers[position] = True
+        elif content in ("levels", "number levels"):
+            kinds[position] = Kind.CATEGORICAL
+        remarks[content].append(position)
+    candidates = np.flatnonzero(numbers & ~named)
+    for position, name in zip(
+        candidates.tolist(), source.columns[candidates].tolist(), strict=True
+    ):
+        if isinstance(name, str) and _IDENTIFIER.search(name) and _is_serial(source, position):
+            numbers[position] = False
+            remarks["names"].append(position)
+    kinds[numbers] = Kind.NUMERIC if rules.numbers == Kind.CATEGORICAL else rules.numbers
+    if rules.numbers == Kind.CATEGORICAL:
+        for position in np.flatnonzero(numbers).tolist():
+            if _has_few_whole_values(source, position):
+                kinds[position] = Kind.CATEGORICAL
+
+    notes = [
+        Note(message.format(listing(source.columns[sorted(remarks[content])])))
+        for content, message in _ASIDE.items()
+        if remarks[content]
+    ]
+    if remarks["number levels"] and rules.numbers != Kind.CATEGORICAL:
+        columns = listing(source.columns[remarks["number levels"]])
+        notes.append(
+            Note(
+                f"Whole numbers stored as text are read as levels: {columns}. Name them in "
+                "numeric= if they are quantities."
+            )
+        )
+    if unused.any():
+        columns = listing(source.columns[unused])
+        notes.append(Note(f"Columns in no group are not analysed: {columns}.", warns=False))
+    passive = (kinds != Kind.ASIDE) & ~np.isin(kinds, rules.active)
+    return Schema(kinds, groups, group_of, passive, notes)
+
+
+def _resolve_groups(
+    source: Source, options: Options, rules: Rules
+) -> tuple[dict[Hashable, Ints], Ints]:
+    groups: dict[Hashable, Ints] = {}
+    group_of = np.full(len(source.columns), -1, dtype=np.intp)
+    for number, (name, group) in enumerate(options.groups.items()):
+        if name == "MFA":
+            raise InputError("A group cannot be named 'MFA', which stands for all groups together.")
+        if not group.columns:
+            raise InputError(f"Group {quote(name)} has no columns. Give it some, or remove it.")
+        try:
+            positions = np.sort(source.positions(group.columns))
+        except InputError as error:
+            raise InputError(f"In group {quote(name)}: {error}") from None
+        if len(twice := positions[1:][np.diff(positions) == 0]):
+            column = quote(source.columns[twice[0]])
+            raise InputError(f"Column {column} is listed twice in group {quote(name)}.")
+        if len(taken := positions[group_of[positions] >= 0]):
+            raise InputError(
+                f"Column {quote(source.columns[taken[0]])} is in two groups, "
+                f"{quote(list(groups)[group_of[taken[0]]])} and {quote(name)}. Keep it in one."
+            )
+        if source.has(name) and name not in group.columns:
+            raise InputError(
+                f"Group {quote(name)} is named like a column that is not in it. Rename the group."
+            )
+        if not rules.by_group and not group.scale:
+            raise InputError(
+                f"Group {quote(name)} has scale=False, but in {rules.method} groups only gather "
+                "columns. Use MFA, or PCA(scale=False)."
+            )
+        if group.kind == "counts" and Kind.COUNTS not in rules.active:
+            raise InputError(
+                f"Group {quote(name)} holds counts, which {rules.method} cannot analyse. "
+                "Use MFA or CA."
+            )
+        groups[name] = positions
+        group_of[positions] = number
+    return groups, group_of
+
+
+def _declared_kinds(
+    source: Source, options: Options, rules: Rules, groups: dict[Hashable, Ints]
+) -> Ints:
+    kinds = np.zeros(len(source.columns), dtype=np.int8)
+    kinds[source.positions(options.categorical)] = Kind.CATEGORICAL
+    numeric = source.positions(options.numeric)
+    if len(both := numeric[kinds[numeric] == Kind.CATEGORICAL]):
+        columns = listing(source.columns[both])
+        raise InputError(f"Named in both numeric= and categorical=: {columns}. Choose one.")
+    kinds[numeric] = Kind.COUNTS if rules.numbers == Kind.COUNTS else Kind.NUMERIC
+    for name, positions in groups.items():
+        declared = options.groups[name].kind
+        if declared in (None, "mixed"):
+            continue
+        kind = Kind[str(declared).upper()]
+        other = np.array([Kind.CATEGORICAL] if kind != Kind.CATEGORICAL else [Kind.NUMERIC])
+        if len(clash := positions[np.isin(kinds[positions], other)]):
+            raise InputError(
+                f"Group {quote(name)} is {declared}, but {listing(source.columns[clash])} is given "
+                "another type in numeric= or categorical=. Make the group 'mixed'."
+            )
+        kinds[positions] = kind
+    return kinds
+
+
+def _content(source: Source, position: int, rules: Rules, named: bool) -> text.Content:
+    """What to make of a column that has no numeric dtype and no declared type."""
+    name, reading = source.columns[position], source.reading(position)
+    if reading.number is not None:
+        if not named and _IDENTIFIER.search(str(name)) and source.is_key(position):
+            return "names"
+        codes, values = source.distinct(position)
+        mostly_distinct = len(values) > max(4, len(codes) / 2)
+        doubtful = rules.numbers == Kind.COUNTS or text.is_marker(reading.marker) or mostly_distinct
+        if reading.content == "number text" or (doubtful and rules.numbers != Kind.CATEGORICAL):
+            if reading.plain:
+                return "numbers"
+            raise text.number_text_error(name, reading.number, reading.marker)
+    if named and reading.content in ("dates", "objects"):
+        raise InputError(
+            f"Column {quote(name)} is in a group but holds {reading.content}. Take it out, or give "
+            "it a type with numeric= or categorical=."
+        )
+    if named:
+        return "levels" if reading.content == "names" else reading.content
+    # In a table of a few rows, an ordinary variable can differ on each of them by chance.
+    fewest = 5 if Kind.CATEGORICAL in rules.active else 2
+    if source.names_rows(position) and len(source.distinct(position)[1]) >= fewest:
+        return "names"
+    return reading.content
+
+
+def _is_serial(source: Source, position: int) -> bool:
+    values = source.numbers(np.array([position]))[0]
+    values = values[~np.isnan(values)]
+    return bool((values == np.floor(values)).all()) and source.is_key(position)
+
+
+def _has_few_whole_values(source: Source, position: int) -> bool:
+    if source.column(position).iloc[:200].nunique() > text.MOST_NUMBER_LEVELS + 1:
+        return False
+    values = [value for value in source.distinct(position)[1].tolist() if str(value).strip()]
+    return len(values) <= text.MOST_NUMBER_LEVELS and all(float(v).is_integer() for v in values)

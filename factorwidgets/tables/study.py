@@ -1,0 +1,125 @@
+"""A table with every choice made: what the core decomposes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Mask
+from ..errors import InputError, Note, listing, unknown
+from .options import Options
+from .reading import check_header
+from .records import refuse_long_form
+from .rows import RowRoles, assign_rows
+from .schema import Kind, Rules, Schema, infer_schema
+from .source import Source
+from .table import Table
+
+_PASSIVE = {
+    "PCA": "PCA analyses numbers, so these columns are supplementary: {}. FAMD would use them.",
+    "MCA": "MCA analyses levels, so these numbers are supplementary: {}. To make them active, bin "
+    "them with pd.cut, name them in categorical=, or use FAMD.",
+    "CA": "CA analyses counts, so these columns are supplementary: {}.",
+}
+_ROW_OPTIONS = ("supplementary_rows", "freq_weights", "weights", "missing", "keep_empty_rows")
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A source, the options, and the roles they give to its columns and rows."""
+
+    source: Source
+    options: Options
+    schema: Schema
+    table: Table
+    active: Mask  # over the source's columns
+    excluded: Mask  # over the table's columns: the levels left out of a specific MCA
+    rows: RowRoles
+    notes: list[Note] = field(default_factory=list)
+
+
+def prepare(
+    source: Source,
+    options: Options,
+    rules: Rules,
+    earlier: Study | None = None,
+    rows: RowRoles | None = None,
+) -> Study:
+    """Apply options to a source, reusing what still holds of an earlier study of it.
+
+    ``rows`` imposes the rows' roles, for the analysis of one group of a larger table.
+    """
+    if earlier is not None and _same_columns(options, earlier.options):
+        schema = earlier.schema
+    else:
+        check_header(source)
+        schema = infer_schema(source, options, rules)
+        refuse_long_form(source, schema, options, rules)
+    if earlier is not None and _same_encoding(schema, earlier.schema):
+        table = earlier.table
+    else:
+        table = Table(source, schema, rules)
+
+    supplementary = schema.supplementary(source, options.supplementary, rules)
+    active = np.zeros(len(source.columns), dtype=bool)
+    active[table.variable] = True
+    active &= ~(supplementary | schema.passive)
+    notes = [*schema.notes, *table.notes]
+    if (forced := schema.passive & ~supplementary).any():
+        notes.append(Note(_PASSIVE[rules.method].format(listing(source.columns[forced]))))
+    if not active.any():
+        raise _nothing_active(options, rules, notes)
+    if rows is None and earlier is not None and _same_rows(earlier, table, options):
+        rows = earlier.rows
+    rows = rows or assign_rows(table, options, active)
+    excluded = _excluded(table, options)
+    return Study(source, options, schema, table, active, excluded, rows, notes + rows.notes)
+
+
+def _same_columns(new: Options, old: Options) -> bool:
+    same = all(getattr(new, name) is getattr(old, name) for name in ("groups", "freq_weights"))
+    return (
+        same
+        and new.weights is old.weights
+        and (new.numeric, new.categorical) == (old.numeric, old.categorical)
+    )
+
+
+def _same_encoding(new: Schema, old: Schema) -> bool:
+    counts = new.kinds == Kind.COUNTS
+    same_tables = np.array_equal(new.group_of[counts], old.group_of[counts])
+    return same_tables and np.array_equal(new.kinds, old.kinds)
+
+
+def _same_rows(earlier: Study, table: Table, options: Options) -> bool:
+    """Without gaps or counts, the choice of active columns has no bearing on the rows."""
+    complete = not table.cells.gappy.any() and not any(one.has_gaps for one in table.levels)
+    return (
+        table is earlier.table
+        and complete
+        and not len(table.counted)
+        and all(getattr(options, name) is getattr(earlier.options, name) for name in _ROW_OPTIONS)
+    )
+
+
+def _nothing_active(options: Options, rules: Rules, notes: list[Note]) -> InputError:
+    what = "group" if rules.by_group else "column"
+    reasons = [note.text for note in notes]
+    if options.supplementary:
+        reasons.insert(0, f"Supplementary: {listing(options.supplementary)}; keep one active.")
+    return InputError(" ".join([f"There is no active {what} to analyse.", *reasons]))
+
+
+def _excluded(table: Table, options: Options) -> Mask:
+    excluded = np.zeros(len(table.variable), dtype=bool)
+    for name, level in options.exclude:
+        position = table.source.positions([name])[0]
+        if position not in table.categorical:
+            names = table.source.columns[table.categorical]
+            raise unknown("categorical variable", name, names)
+        labels = table.source.levels(int(position)).labels
+        spelt = [str(label) for label in labels]
+        if level not in labels and str(level).strip() not in spelt:
+            raise unknown(f"level of {name!r} called", level, labels)
+        code = labels.index(level) if level in labels else spelt.index(str(level).strip())
+        excluded[np.flatnonzero(table.variable == position)[code]] = True
+    return excluded

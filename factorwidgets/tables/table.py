@@ -1,0 +1,238 @@
+"""The analysed columns, encoded: numbers, counts and level codes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..arrays import Floats, Ints, Mask, count, is_sparse
+from ..errors import InputError, Note, listing, plural, quote, warn
+from .levels import Levels, look_alike
+from .margins import find_margins, total_rows
+from .schema import Kind, Rules, Schema
+from .source import Source
+
+_SPARSE_BELOW = 0.25  # the share of filled cells under which a large count table is kept sparse
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Values for some rows. Each matrix has one line for each variable."""
+
+    numbers: Floats  # NaN for gaps
+    gappy: Mask  # which lines of ``numbers`` have gaps
+    counts: Any  # dense or CSR; blanks are 0
+    codes: Ints  # one past a variable's last level stands for a level it has never had
+
+    @property
+    def n_rows(self) -> int:
+        return self.numbers.shape[1]
+
+    def take(self, rows: Ints) -> "Cells":
+        return Cells(self.numbers[:, rows], self.gappy, self.counts[:, rows], self.codes[:, rows])
+
+
+class Table:
+    """A source's analysed columns.
+
+    The core sees them as one list of *columns*: numbers, then counts, then one for each level.
+    ``variable`` gives each of these its position in the source.
+    """
+
+    def __init__(self, source: Source, schema: Schema, rules: Rules) -> None:
+        self.source = source
+        self.notes: list[Note] = []
+        self.numeric = np.flatnonzero(schema.kinds == Kind.NUMERIC)
+        self.counted = np.flatnonzero(schema.kinds == Kind.COUNTS)
+        self.categorical = np.flatnonzero(schema.kinds == Kind.CATEGORICAL)
+
+        self.levels: list[Levels] = [source.levels(j) for j in self.categorical.tolist()]
+        self.notes += [note for levels in self.levels for note in levels.notes]
+        self.sizes = np.array([len(levels.labels) for levels in self.levels], dtype=np.intp)
+        codes = np.empty((len(self.levels), len(source.index)), self._code_type)
+        for line, levels in zip(codes, self.levels, strict=True):
+            line[:] = levels.codes
+
+        counts, self.blanks = _read_counts(source, self.counted)
+        tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
+        self.count_table = np.unique(tables, return_inverse=True)[1]
+        numbers, gappy = _read_numbers(source, self.numeric)
+        if len(self.counted):
+            counts = self._without_margins(counts)
+        else:
+            self.margin_rows = total_rows(source, numbers)
+            if self.margin_rows.any():
+                rows = source.row_listing(self.margin_rows)
+                self.notes.append(Note(f"Set aside a row of totals: {rows}."))
+        self.cells = Cells(numbers, gappy, counts, codes)
+        self.variable = np.concatenate(
+            [self.numeric, self.counted, np.repeat(self.categorical, self.sizes)]
+        )
+
+    @cached_property
+    def categories(self) -> pd.MultiIndex:
+        """(variable, level) for each level."""
+        labels = np.fromiter((label for one in self.levels for label in one.labels), dtype=object)
+        codes, distinct = pd.factorize(np.array([repr(label) for label in labels], dtype=object))
+        first = np.zeros(len(distinct), dtype=np.intp)
+        first[codes] = np.arange(len(labels))
+        names = self.source.columns[self.categorical].to_flat_index()
+        levels: Any = pd.Index(labels[first], dtype=object, tupleize_cols=False)
+        if not levels.is_unique:  # True beside 1: an index cannot tell them apart
+            merged, levels = levels.factorize()
+            codes = merged[codes]
+        owners = np.repeat(np.arange(len(names)), self.sizes)
+        parts: Any = [names, levels], [owners, codes]
+        return pd.MultiIndex(parts[0], parts[1], names=["variable", "level"])
+
+    def gaps(self, cells: Cells, among: Mask) -> dict[int, Mask]:
+        """For each numeric or categorical variable in ``among`` that has gaps, where they are."""
+        found = {
+            int(self.numeric[line]): np.isnan(cells.numbers[line])
+            for line in np.flatnonzero(cells.gappy & among[self.numeric])
+        }
+        for line in np.flatnonzero(among[self.categorical]):
+            if self.levels[line].has_gaps:
+                found[int(self.categorical[line])] = cells.codes[line] == self.sizes[line] - 1
+        return dict(sorted(found.items()))
+
+    def encode(self, new: Source, needed: Mask) -> tuple[Cells, dict[int, Mask]]:
+        """New rows as cells of this table, and their gaps. Only ``needed`` columns are read."""
+        used = np.unique(self.variable[needed[self.variable]])
+        names = self.source.columns[used]
+        if absent := [name for name in names.tolist() if not new.has(name)]:
+            raise InputError(f"The new rows lack the active columns {listing(absent)}.")
+        where = np.zeros(len(needed), dtype=np.intp)
+        where[used] = new.positions(names.tolist())
+        n_rows = len(new.index)
+
+        def read(positions: Ints, reader: Any) -> Any:
+            """Read in the new table's order; give one line for each of ours."""
+            lines = np.flatnonzero(needed[positions])
+            lines = lines[np.argsort(where[positions[lines]])]
+            values = reader(where[positions[lines]])
+            spread = (np.ones(len(lines)), (lines, np.arange(len(lines))))
+            return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
+
+        def complete_counts(positions: Ints) -> Any:
+            counts, (columns, rows) = _read_counts(new, positions)
+            if len(rows):
+                raise blank_count(new, columns[0], rows[0])
+            return counts
+
+        numbers = read(self.numeric, lambda positions: _read_numbers(new, positions)[0])
+        codes = np.zeros((len(self.levels), n_rows), self._code_type)
+        cells = Cells(numbers, np.isnan(numbers).any(1), read(self.counted, complete_counts), codes)
+        gaps = self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric))
+        for line in np.flatnonzero(needed[self.categorical]):
+            position = int(self.categorical[line])
+            theirs = new.levels(int(where[position]))
+            known = {look_alike(label): code for code, label in enumerate(self.levels[line].labels)}
+            recode = np.array(
+                [known.get(look_alike(label), self.sizes[line]) for label in theirs.labels]
+            )
+            codes[line] = recode[theirs.codes]
+            if theirs.has_gaps:
+                gaps[position] = theirs.codes == len(theirs.labels) - 1
+            if unseen := [label for label in theirs.labels if look_alike(label) not in known]:
+                warn(
+                    f"{quote(self.source.columns[position])} has levels that the analysis has not "
+                    f"seen: {listing(unseen)}. It counts as average for those rows."
+                )
+        return cells, gaps
+
+    @property
+    def _code_type(self) -> "np.dtype[Any]":
+        return np.min_scalar_type(int(self.sizes.max(initial=0)))
+
+    def _without_margins(self, counts: Any) -> Any:
+        source = self.source
+        margins, suspects = np.zeros((2, len(self.counted)), dtype=bool)
+        for table in range(self.count_table.max() + 1):
+            own = self.count_table == table
+            part = counts if own.all() else counts[np.flatnonzero(own)]
+            margins[own], suspects[own] = find_margins(part, source.columns[self.counted[own]])
+        self._note_margins("column", source.columns[self.counted], margins, suspects)
+        if margins.any():
+            counts = counts[np.flatnonzero(~margins)]
+            self.counted, self.count_table = self.counted[~margins], self.count_table[~margins]
+        self.margin_rows, suspects = find_margins(counts.T, source.row_names)
+        self._note_margins("row", source.row_names, self.margin_rows, suspects)
+        return counts
+
+    def _note_margins(self, what: str, names: Any, margins: Mask, suspects: Mask) -> None:
+        if margins.any():
+            totals = f"{plural(margins.sum(), what)} of totals"
+            self.notes.append(
+                Note(f"Set aside {totals}, which dilute the inertia: {listing(names[margins])}.")
+            )
+        if suspects.any():
+            self.notes.append(
+                Note(
+                    f"The {what} {listing(names[suspects])} is the sum of other {what}s. If it is "
+                    "a total, remove it or make it supplementary: it dilutes the inertia."
+                )
+            )
+
+
+def blank_count(source: Source, position: int, row: int) -> InputError:
+    return InputError(
+        f"The count in column {quote(source.columns[position])}, row {source.row_name(row)}, is "
+        "missing. If a blank means none, use .fillna(0)."
+    )
+
+
+def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str) -> InputError:
+    return InputError(
+        f"Column {quote(source.columns[position])} holds {value:g} in row {source.row_name(row)}. "
+        f"{remedy}"
+    )
+
+
+def _read_numbers(source: Source, positions: Ints) -> tuple[Floats, Mask]:
+    numbers = source.numbers(positions)
+    with np.errstate(invalid="ignore", over="ignore"):
+        gappy = ~np.isfinite(numbers @ np.ones(numbers.shape[1]))
+    for line in np.flatnonzero(gappy):
+        if len(rows := np.flatnonzero(np.isinf(numbers[line]))):
+            remedy = "Replace it with a finite number, or with NaN if it is missing."
+            raise _bad_cell(source, positions[line], rows[0], numbers[line, rows[0]], remedy)
+    return numbers, gappy
+
+
+def _read_counts(source: Source, positions: Ints) -> tuple[Any, tuple[Ints, Ints]]:
+    """The counts with blanks as 0, and the blanks' source columns and rows."""
+    counts: Any = source.counts(positions)
+    if not is_sparse(counts) and counts.size > 1e6:
+        sample = counts[:: max(len(counts) // 200, 1)]
+        if count(sample) < _SPARSE_BELOW * sample.size:
+            counts = _to_sparse(counts)
+    values = counts.data if is_sparse(counts) else counts
+    if not values.size or (values.min() >= 0 and np.isfinite(values.max())):
+        return counts, (np.empty(0, np.intp), np.empty(0, np.intp))
+
+    cells = sparse.coo_array(counts)
+    lines, rows = cells.coords
+    for at in np.flatnonzero((cells.data < 0) | np.isinf(cells.data))[:1]:
+        remedy = "Counts must be finite and not negative; for measurements, use PCA."
+        raise _bad_cell(source, positions[lines[at]], rows[at], cells.data[at], remedy)
+    blank = np.isnan(cells.data)
+    cells.data = np.where(blank, 0, cells.data)
+    counts = cells.tocsr() if is_sparse(counts) else cells.toarray()
+    return counts, (positions[lines[blank]], rows[blank])
+
+
+def _to_sparse(dense: Floats) -> sparse.csr_array:
+    """Several times faster than ``csr_array(dense)``, which goes through coordinates."""
+    filled = np.flatnonzero(dense != 0)
+    starts = np.arange(len(dense) + 1) * dense.shape[1]
+    pointers = np.searchsorted(filled, starts)
+    values = dense.take(filled)
+    filled -= np.repeat(starts[:-1], np.diff(pointers))
+    index_type = sparse.get_index_dtype(maxval=max(len(values), dense.shape[1]))
+    return sparse.csr_array(
+        (values, filled.astype(index_type), pointers.astype(index_type)), shape=dense.shape
+    )

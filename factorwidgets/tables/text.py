@@ -1,0 +1,115 @@
+"""What a column of text or of Python objects really holds."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from ..errors import InputError, quote
+
+MOST_NUMBER_LEVELS = 12
+_SAMPLE = 300
+
+_NUMBER = re.compile(
+    r"[<>(]?[-+−]?[$€£¥]?\s?[-+−]?(\d[\d\s.,'’]*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£¥]?[-)]?"
+)
+_PLAIN = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+|(?<=\d)\.?)([eE][-+]?\d+)?", re.ASCII)
+_MEASURE = re.compile(r"[-+]?\d[\d.,]*\s?(?P<unit>(?!st|nd|rd|th)[^\W\d][\w/]{0,7}|°[CF]?)")
+_WHOLE = re.compile(r"[-+]?\d+(\.0*)?")
+_RANGE_END = re.compile(r"[<>]\s?\d+|\d+-")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{{4}}|\d\d)"
+    rf"|\d\d?[ -]{_MONTH}[ -,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})"
+    r"([T ,]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+_MARKERS = {"n/a", "n.a.", "n.a", "na", "nan", "#n/a", "n/d", "nd", "null", "missing"}
+_MARKERS |= {"?", "-", "--", "–", "—", ".", "..", "...", "#div/0!", "#value!"}
+
+Content = Literal[
+    "empty", "numbers", "levels", "number levels", "number text", "dates", "names", "objects"
+]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a column holds, with the values that show it."""
+
+    content: Content
+    number: str | None = None
+    marker: str | None = None
+    plain: bool = False  # whether every value is text that reads as a number in one way only
+
+
+def read(values: "pd.Index[Any]", filled: int) -> Reading:
+    """Judge a column from its distinct values and its number of filled cells."""
+    sample = values[:_SAMPLE].tolist()
+    if len(values) > _SAMPLE:
+        sample += values[-_SAMPLE:].tolist()
+    kind = pd.api.types.infer_dtype(sample)
+    if kind == "boolean":
+        return Reading("levels")
+    if kind in ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64", "period"):
+        return Reading("dates")
+    if not all(pd.api.types.is_scalar(value) and not isinstance(value, bytes) for value in sample):
+        return Reading("objects")
+    words = [word for value in sample if (word := str(value).strip())]
+    if not words:
+        return Reading("empty")
+    if all(_is_real(value) for value in sample if str(value).strip()):
+        return Reading("numbers")
+
+    markers = [word for word in words if word.lower() in _MARKERS]
+    words = [word for word in words if word.lower() not in _MARKERS]
+    if 2 * sum(1 for word in words if _DATE.fullmatch(word)) > len(words):
+        return Reading("dates")
+    if not markers and all(_PLAIN.fullmatch(word) for word in words):
+        few = len(set(words)) <= MOST_NUMBER_LEVELS and all(map(_WHOLE.fullmatch, words))
+        return Reading("number levels" if few else "numbers", words[0], plain=True)
+    measures = [match for word in words if (match := _MEASURE.fullmatch(word))]
+    units = Counter(match["unit"] for match in measures).most_common(1)
+    if units and units[0][1] > max(MOST_NUMBER_LEVELS, len(words) / 2):
+        return Reading("number text", measures[0][0])
+    numbers = [w for w in words if _NUMBER.fullmatch(w) and not _RANGE_END.fullmatch(w)]
+    if 2 * len(numbers) > len(words):
+        odd = [word for word in numbers if not _WHOLE.fullmatch(word)]
+        strays = markers or [word for word in words if not _NUMBER.fullmatch(word)]
+        few = not odd and len(set(numbers)) <= MOST_NUMBER_LEVELS
+        clearest = max(odd or numbers, key=lambda word: len(re.sub(r"[-\d.]", "", word)))
+        content: Content = "number levels" if few else "number text"
+        return Reading(content, clearest, strays[0] if strays else None)
+    return Reading("names" if len(values) > max(20, filled / 2) else "levels")
+
+
+def is_marker(word: str | None) -> bool:
+    """Whether a word is a usual way to write that a value is missing."""
+    return word is not None and word.lower() in _MARKERS
+
+
+def number_text_error(name: Hashable, number: str, marker: str | None = None) -> InputError:
+    """The error for numbers stored as text, with the remedy that fits their spelling."""
+    if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?", number):
+        remedy = "read the file with thousands=',' (or decimal=',' if that is a decimal comma)"
+    elif "," in number:
+        remedy = "read the file with decimal=','" + (" and thousands='.'" if "." in number else "")
+    elif separator := re.search(r"\d([\s'’])\d", number):
+        remedy = f"read the file with thousands={separator[1]!r}"
+    elif symbol := re.search(r"(?![eE][-+\d])[^-+\d.\s]+", number):
+        remedy = f"remove the {symbol[0]!r} and convert it with pd.to_numeric"
+    elif marker is not None:
+        remedy = f"correct that cell or, if it marks a gap, read with na_values=[{quote(marker)}]"
+    else:
+        remedy = f"pass numeric=[{quote(name)}]"
+    beside = f", beside {quote(marker)}" if marker is not None else ""
+    return InputError(
+        f"Column {quote(name)} holds numbers as text, such as {quote(number)}{beside}: {remedy}. "
+        f"If they are levels, pass categorical=[{quote(name)}]."
+    )
+
+
+def _is_real(value: object) -> bool:
+    return pd.api.types.is_number(value) and not isinstance(value, bool | complex)
