@@ -1,0 +1,1 @@
+"""From encoded columns and weights to axes: the one decomposition behind every method."""

@@ -1,0 +1,82 @@
+"""The axes of one weighting of a space, and everything measured along them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, ratio, require_memory
+from ..errors import InputError
+from .products import Part, Products
+
+
+class Axes:
+    """The principal axes of the active parts.
+
+    Row scores are ``F = loadings.T @ c``, of variance ``values``. Results on columns all follow
+    from ``covariances``, so they need no pass over the rows of a tall table.
+    """
+
+    def __init__(
+        self, products: Products, parts: Sequence[Part], n_axes: int, flip: Sequence[int] = ()
+    ) -> None:
+        self.products, self.space, self.parts = products, products.space, parts
+        self.active = active = Part.join(parts)
+        self.metric = np.zeros(self.space.width)
+        self.metric[active.columns] = active.metric
+        self.inertia = float(active.metric @ products.variances[active.columns])
+        largest = min(n_axes, self.space.n_active, len(active.columns))
+        require_memory(
+            4 * largest * self.space.width, f"Keeping {largest:,} axes", "Lower n_components."
+        )
+        self.spectrum, vectors, self.complete = products.decompose(parts, largest)
+        self.k = vectors.shape[1]
+        self.values = self.spectrum[: self.k]
+        if beyond := [axis for axis in flip if self.complete and axis > len(self.spectrum)]:
+            raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
+        self.loadings = np.zeros((self.space.width, self.k))
+        signs = np.where(np.isin(np.arange(1, self.k + 1), flip), -1, 1)
+        self.loadings[active.columns] = vectors * signs * np.sqrt(active.metric)[:, None]
+        self._scores: dict[int, Floats] = {}
+
+    def scores(self, axes: Sequence[int] | None = None) -> list[Floats]:
+        """The rows' scores on those axes, counted from 0; each is computed once."""
+        axes = range(self.k) if axes is None else axes
+        if new := sorted({axis for axis in axes if axis not in self._scores}):
+            job = f"The coordinates of {self.space.n_rows:,} rows on {len(new):,} axes"
+            require_memory(3 * len(new) * self.space.n_rows, job, "Lower n_components.")
+            self._scores.update(zip(new, self.space.scores(self.loadings[:, new]), strict=True))
+        return [self._scores[axis] for axis in axes]
+
+    @cached_property
+    def norms(self) -> Floats:
+        """The rows' squared distances from the origin, in the full space."""
+        return self.space.norms(self.metric)
+
+    @cached_property
+    def covariances(self) -> Floats:
+        """The covariance of each column with each axis's scores."""
+        covariances = self.products.covariances(self.loadings)
+        covariances[self.products.variances == 0] = 0
+        return covariances
+
+    @cached_property
+    def correlations(self) -> Floats:
+        spread = np.sqrt(np.outer(self.products.variances, self.values))
+        return np.clip(ratio(self.covariances, spread), -1, 1)
+
+    @cached_property
+    def contributions(self) -> Floats:
+        """Each column's percentage of each axis; 0 unless it is active."""
+        return 100 * ratio(self.loadings**2, self.metric[:, None], undefined=0)
+
+    def level_means(self, covariances: Floats) -> Floats:
+        """The mean of some scores in each level, from their covariances with the columns."""
+        levels = self.space.levels
+        return ratio(covariances[levels], self.space.means[levels, None])
+
+    def restricted(self, columns: Ints) -> Floats:
+        """The loadings of those columns, and 0 for the others."""
+        loadings = np.zeros_like(self.loadings)
+        loadings[columns] = self.loadings[columns]
+        return loadings

@@ -1,0 +1,204 @@
+"""Blocks of centred columns, for numbers and for counts.
+
+A block stands for a matrix ``c`` with one line for each column of the analysis and one entry for
+each row, whose lines have mean 0 under the row masses. It is never stored: the block keeps the
+raw values and centres them on the way.
+"""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..arrays import (
+    EPS,
+    Floats,
+    Ints,
+    Mask,
+    Selector,
+    as_slice,
+    chunks,
+    dense,
+    is_sparse,
+    ratio,
+    sum_by,
+)
+
+
+class Block(Protocol):
+    width: int
+
+    def centred(self, columns: Selector, rows: slice) -> Floats:
+        """A new array holding ``c[columns, rows]``."""
+
+    def scores(self, loadings: Floats) -> Floats:
+        """``loadings.T @ c``."""
+
+    def back(self, vectors: Floats) -> Floats:
+        """``c @ vectors.T``, for vectors that are zero on rows without mass."""
+
+    def norms(self, metric: Floats) -> Floats:
+        """``metric @ c**2``."""
+
+    def variances(self, masses: Floats) -> Floats:
+        """``c**2 @ masses``."""
+
+
+class NumberBlock:
+    """Numbers minus their mean. A gap counts as the mean."""
+
+    def __init__(self, values: Floats, gappy: Mask, means: Floats, far: Mask) -> None:
+        self.values, self.gappy, self.means, self.far = values, gappy, means, far
+        self.width, self.n_rows = values.shape
+        self.constant = np.zeros(self.width, dtype=bool)
+
+    @classmethod
+    def fit(cls, values: Floats, gappy: Mask, masses: Floats) -> "NumberBlock":
+        """Find the means, and the columns that are constant to rounding."""
+        with np.errstate(invalid="ignore"):
+            means = values @ masses
+        active = np.flatnonzero(masses)
+        # The mean of a column that lies far from 0 is only exact once the column is shifted.
+        probes = values[:, active[[0, len(active) // 2, -1]]]
+        far = ~(np.abs(probes - means[:, None]).max(axis=1) > 1e-4 * np.abs(means)) | gappy
+        constant = np.zeros(len(means), dtype=bool)
+        careful = np.flatnonzero(far)
+        for part in chunks(len(careful), len(active)):
+            lines = careful[part]
+            held = values[lines][:, as_slice(active)]
+            low, high = np.fmin.reduce(held, axis=1), np.fmax.reduce(held, axis=1)
+            constant[lines] = ~(high - low > 8 * EPS * np.abs(high))
+            held -= low[:, None]
+            known = ~np.isnan(held)
+            held[~known] = 0
+            shift = ratio(held @ masses[active], known @ masses[active], undefined=0)
+            means[lines] = np.nan_to_num(low) + shift
+        block = cls(values, gappy, means, far & ~constant)
+        block.constant = constant
+        return block
+
+    def over(self, values: Floats, gappy: Mask) -> "NumberBlock":
+        """Other rows, centred like these."""
+        return NumberBlock(values, gappy, self.means, self.far)
+
+    def centred(self, columns: Selector, rows: slice) -> Floats:
+        centred = self.values[columns, rows] - self.means[columns, None]
+        if self.gappy[columns].any():
+            centred[np.isnan(centred)] = 0
+        return centred
+
+    def scores(self, loadings: Floats) -> Floats:
+        used = span(loadings)
+        if not (self.far[used].any() or self.gappy[used].any()):
+            scores = loadings[used].T @ self.values[used]
+            scores -= (self.means @ loadings)[:, None]
+            return scores
+        parts = [loadings[used].T @ self.centred(used, rows) for rows in self._chunks()]
+        return np.hstack(parts)
+
+    def back(self, vectors: Floats) -> Floats:
+        if not (self.far.any() or self.gappy.any()):
+            return (vectors @ self.values.T).T - np.outer(self.means, vectors.sum(axis=1))
+        parts = (self.centred(slice(None), rows) @ vectors[:, rows].T for rows in self._chunks())
+        return sum(parts, np.zeros((self.width, len(vectors))))
+
+    def norms(self, metric: Floats) -> Floats:
+        used = span(metric)
+        return np.hstack([metric[used] @ self._squares(used, rows) for rows in self._chunks()])
+
+    def variances(self, masses: Floats) -> Floats:
+        parts = (self._squares(slice(None), rows) @ masses[rows] for rows in self._chunks())
+        return sum(parts, np.zeros(self.width))
+
+    def _squares(self, columns: slice, rows: slice) -> Floats:
+        centred = self.centred(columns, rows)
+        return np.square(centred, out=centred)
+
+    def _chunks(self) -> list[slice]:
+        return list(chunks(self.n_rows, self.width, at_least=256))
+
+
+class CountBlock:
+    """Counts as departures from independence.
+
+    With ``r = count / exposure`` and ``mu`` its mean, ``c[j] = r[j] / mu[j] - baseline``, where
+    the baseline is the same ratio for the total of the table that column ``j`` is compared with.
+    """
+
+    def __init__(
+        self, counts: Any, exposure: Floats | None, means: Floats, tables: Ints, reference: Mask
+    ) -> None:
+        self.counts, self.means, self.tables, self.reference = counts, means, tables, reference
+        self.width, n_rows = counts.shape
+        self.exposure = np.ones(n_rows) if exposure is None else exposure
+        self._per_row = ratio(1, self.exposure, undefined=0)
+        self._per_column = ratio(1, means, undefined=0)
+        self._live = means > 0
+        members = (tables == np.arange(tables.max() + 1)[:, None]) & reference & self._live
+        self.table_means = members @ means
+        totals = members.astype(float) @ counts
+        self.baselines = ratio(totals * self._per_row, self.table_means[:, None], undefined=0)
+
+    @classmethod
+    def fit(
+        cls, counts: Any, exposure: Floats | None, tables: Ints, reference: Mask, masses: Floats
+    ) -> "CountBlock":
+        """``reference`` marks the columns that make up their table's total."""
+        means = counts @ (masses if exposure is None else ratio(masses, exposure, undefined=0))
+        return cls(counts, exposure, means, tables, reference)
+
+    def over(self, counts: Any, exposure: Floats | None) -> "CountBlock":
+        """Other rows, centred like these."""
+        return CountBlock(counts, exposure, self.means, self.tables, self.reference)
+
+    def centred(self, columns: Selector, rows: slice) -> Floats:
+        centred = dense(self.counts[columns, rows]) * self._per_row[rows]
+        centred *= self._per_column[columns, None]
+        centred -= self.baselines[:, rows][self.tables[columns]]
+        centred[~self._live[columns]] = 0
+        return centred
+
+    def scores(self, loadings: Floats) -> Floats:
+        raw = (loadings.T * self._per_column) @ self.counts
+        return raw * self._per_row - self._by_table(loadings).T @ self.baselines
+
+    def back(self, vectors: Floats) -> Floats:
+        raw = self.counts @ (vectors * self._per_row).T
+        baselines = (self.baselines @ vectors.T)[self.tables]
+        return (raw * self._per_column[:, None] - baselines) * self._live[:, None]
+
+    def norms(self, metric: Floats) -> Floats:
+        squares = (metric * self._per_column**2) @ self.counts**2 * self._per_row**2
+        members = self.tables == np.arange(len(self.baselines))[:, None]
+        cross = (members * metric * self._per_column) @ self.counts * self._per_row
+        weights = self._by_table(metric[:, None])
+        norms = squares + (self.baselines * (weights * self.baselines - 2 * cross)).sum(axis=0)
+        return _above_rounding(norms, squares)
+
+    def variances(self, masses: Floats) -> Floats:
+        weights, counts = masses * self._per_row**2, self.counts
+        if is_sparse(counts):
+            squares = counts**2 @ weights * self._per_column**2
+        else:
+            squares = np.einsum("ji,ji,i->j", counts, counts, weights) * self._per_column**2
+        cross = self.counts @ (self.baselines * masses * self._per_row).T
+        own = cross[np.arange(self.width), self.tables] * self._per_column
+        variances = squares - 2 * own + (self.baselines**2 @ masses)[self.tables] * self._live
+        return _above_rounding(variances, squares)
+
+    def counts_from(self, centred: Floats, columns: Ints) -> Floats:
+        """Undo the centring of those columns."""
+        profiles = centred + self.baselines[self.tables[columns]]
+        return profiles * self.means[columns, None] * self.exposure
+
+    def _by_table(self, values: Floats) -> Floats:
+        return sum_by(self.tables, values * self._live[:, None], len(self.baselines))
+
+
+def span(weights: Floats) -> slice:
+    """The shortest run of lines that holds every nonzero weight."""
+    used = np.flatnonzero(weights if weights.ndim == 1 else weights.any(axis=1))
+    return slice(used[0], used[-1] + 1) if len(used) else slice(0, 0)
+
+
+def _above_rounding(difference: Floats, size: Floats) -> Floats:
+    return np.where(difference > 64 * EPS * size, difference, 0.0)

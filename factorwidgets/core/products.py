@@ -1,0 +1,294 @@
+"""The cached cross-products of a space, and the axes that follow from them.
+
+One class for each shape of table. All answer the same questions about weighted sets of columns
+(``Part``), so a group can be switched on or off without reading the rows again.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
+from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
+from .space import Space
+
+T = TypeVar("T")
+_CACHED_UP_TO = 5_000  # the longest side of a product that is worth keeping
+_COUNTS_CACHED_UP_TO = 1_000
+_MEMO_CELLS = 50_000_000
+_RESOLVED = 1e-8  # the smallest share of the first eigenvalue that a cross-product gets right
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Increasing columns of a space, and the positive weight of each one's squares."""
+
+    columns: Ints
+    metric: Floats
+    weight: float = 1.0  # applies to the whole part, and is left out of cached products
+
+    @classmethod
+    def where(cls, columns: Ints, metric: Floats) -> "Part":
+        """Those of the columns that have a weight in the space-wide ``metric``."""
+        columns = columns[metric[columns] > 0]
+        return cls(columns, metric[columns])
+
+    @classmethod
+    def join(cls, parts: Sequence["Part"]) -> "Part":
+        columns = np.concatenate([part.columns for part in parts])
+        order = np.argsort(columns, kind="stable")
+        metric = np.concatenate([part.metric * part.weight for part in parts])
+        return cls(columns[order], metric[order])
+
+    def times(self, factor: float) -> "Part":
+        return Part(self.columns, self.metric, self.weight * factor)
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.columns.tobytes(), self.metric.tobytes()
+
+
+class Products(ABC):
+    """Second moments of a space's columns."""
+
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self._memo: dict[Hashable, tuple[Any, int]] = {}
+
+    @cached_property
+    def variances(self) -> Floats:
+        space = self.space
+        variances = np.empty(space.width)
+        for place, block in space.blocks():
+            numbers = block is space.number_block
+            variances[place] = (
+                self._number_variances() if numbers else block.variances(space.masses)
+            )
+        variances[space.numbers][space.number_block.constant] = 0
+        return variances
+
+    def decompose(self, parts: Sequence[Part], k: int, whole: bool = False) -> Spectrum:
+        """The eigenvalues of those parts together, and up to ``k`` oriented eigenvectors.
+
+        The vectors have one entry for each column of ``Part.join(parts)``.
+        """
+        key = (tuple((part.key, part.weight) for part in parts), k, whole)
+        size = sum(len(part.columns) for part in parts) * (k + 3)
+        return self._remember(key, size, lambda: self._decompose(parts, k, whole))
+
+    def covariances(self, loadings: Floats) -> Floats:
+        """The covariance of every column with each of the scores ``loadings.T @ c``."""
+        return self.space.back(self.space.scores(loadings) * self.space.masses)
+
+    def links(self, part: Part, columns: Ints) -> Floats:
+        """For each of ``columns``, the weighted sum of its squared covariances with the part."""
+        space, links = self.space, np.empty(len(columns))
+        for some in chunks(len(columns), max(space.n_rows, space.width), at_least=32):
+            covariances = space.back(space.centred(columns[some]) * space.masses)
+            links[some] = part.metric @ covariances[part.columns] ** 2
+        return links * part.weight
+
+    def lg(self, parts: Sequence[Part]) -> Floats:
+        """For each pair of parts, the weighted sum of squared covariances between them."""
+        joined = Part.join(parts)
+        places = [np.searchsorted(joined.columns, part.columns) for part in parts]
+        weighted = [self.links(part, joined.columns) * joined.metric for part in parts]
+        lg = np.array([[line[place].sum() for place in places] for line in weighted])
+        return (lg + lg.T) / 2
+
+    @abstractmethod
+    def _solve(
+        self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
+    ) -> Spectrum:
+        """The eigenproblem, by this shape's own route."""
+
+    def _number_variances(self) -> Floats:
+        return self.space.number_block.variances(self.space.masses)
+
+    def _decompose(self, parts: Sequence[Part], k: int, whole: bool) -> Spectrum:
+        joined = Part.join(parts)
+        rank = self.space.largest_rank(joined.columns)
+        found = self._solve(parts, joined, k, rank, whole)
+        if found.complete and self._unresolved(joined, found.values, min(k, rank)):
+            found = self._solve_precisely(joined, k, rank)
+        return oriented(found, k)
+
+    def _unresolved(self, part: Part, values: Floats, wanted: int) -> bool:
+        """Whether a kept axis, or a whole column, is lost in the rounding of a cross-product."""
+        numbers = part.columns < self.space.numbers.stop
+        if not numbers.any():
+            return False
+        floor = _RESOLVED * values[0]
+        inertias = (part.metric * self.variances[part.columns])[numbers]
+        return count(values > floor) < wanted or bool(inertias.min() < floor)
+
+    def _solve_precisely(self, part: Part, k: int, rank: int) -> Spectrum:
+        space, width = self.space, len(part.columns)
+        pieces = (
+            space.weighted(part.columns, rows).T * np.sqrt(part.metric)
+            for rows in chunks(space.n_rows, width, at_least=2 * width)
+        )
+        offsets = ratio(space.means**2, self.variances, undefined=0)[part.columns]
+        return singular(pieces, k, rank, noise=1e-12 + 8 * EPS * np.sqrt(offsets.max()))
+
+    def _solve_by_columns(self, covariance: Floats, part: Part, *wanted: Any) -> Spectrum:
+        root = np.sqrt(part.metric)
+        return eigen(covariance * root * root[:, None], *wanted)
+
+    def _remember(self, key: Hashable, cells: int, make: Callable[[], T]) -> T:
+        """Keep the most recently used results, up to a fixed amount of memory."""
+        entry = self._memo.pop(key, None) or (make(), cells + 1_000)
+        self._memo[key] = entry
+        while len(self._memo) > 1 and sum(size for _, size in self._memo.values()) > _MEMO_CELLS:
+            del self._memo[next(iter(self._memo))]
+        return entry[0]
+
+
+class TallProducts(Products):
+    """More rows than columns: the covariance matrix of all columns."""
+
+    def __init__(self, space: Space) -> None:
+        super().__init__(space)
+        self.matrix = covariance_matrix(space)
+
+    def covariances(self, loadings: Floats) -> Floats:
+        used = as_slice(np.flatnonzero(loadings.any(axis=1)))
+        return self.matrix[used].T @ loadings[used]
+
+    def links(self, part: Part, columns: Ints) -> Floats:
+        covariances = self.matrix[as_slice(part.columns)][:, as_slice(columns)]
+        return part.weight * part.metric @ covariances**2
+
+    def _number_variances(self) -> Floats:
+        return self.matrix.diagonal()[self.space.numbers]
+
+    def _solve(
+        self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
+    ) -> Spectrum:
+        columns = as_slice(joined.columns)
+        return self._solve_by_columns(self.matrix[columns][:, columns], joined, k, rank, whole)
+
+
+class WideProducts(Products):
+    """More columns than rows: for each part, the scalar products between rows."""
+
+    def links(self, part: Part, columns: Ints) -> Floats:
+        kernel, links = self._kernel(part), np.empty(len(columns))
+        for some in chunks(len(columns), len(kernel), at_least=256):
+            weighted = self.space.weighted(columns[some])[:, self._rows]
+            links[some] = np.einsum("ji,ji->j", weighted @ kernel, weighted)
+        return links * part.weight
+
+    def lg(self, parts: Sequence[Part]) -> Floats:
+        if len(parts) * self.space.n_active**2 > _MEMO_CELLS:
+            return super().lg(parts)
+        kernels = np.array([self._kernel(part).ravel() * part.weight for part in parts])
+        return kernels @ kernels.T
+
+    def _solve(
+        self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
+    ) -> Spectrum:
+        space = self.space
+        if len(joined.columns) < space.n_active:
+            weighted = space.weighted(joined.columns)
+            return self._solve_by_columns(weighted @ weighted.T, joined, k, rank, whole)
+        kernel = np.zeros((space.n_active, space.n_active))
+        for part in parts:
+            kernel += part.weight * self._kernel(part)
+        found = eigen(kernel, k, rank, whole)
+        n_axes = found.vectors.shape[1]
+        if not n_axes:
+            return found._replace(vectors=np.empty((len(joined.columns), 0)))
+        rows = np.zeros((n_axes, space.n_rows))
+        rows[:, self._rows] = found.vectors.T
+        vectors = space.back(rows * np.sqrt(space.masses))[as_slice(joined.columns)]
+        vectors *= np.sqrt(joined.metric)[:, None] / np.sqrt(found.values[:n_axes])
+        return found._replace(vectors=vectors)
+
+    @cached_property
+    def _rows(self) -> slice | Ints:
+        return as_slice(np.flatnonzero(self.space.masses))
+
+    def _kernel(self, part: Part) -> Floats:
+        n = self.space.n_active
+
+        def multiply() -> Floats:
+            kernel = np.zeros((n, n))
+            for some in chunks(len(part.columns), self.space.n_rows, at_least=1024):
+                scaled = self.space.centred(part.columns[some])[:, self._rows]
+                scaled *= np.sqrt(part.metric[some, None])
+                kernel += scaled.T @ scaled
+            root = np.sqrt(self.space.masses[self._rows])
+            return kernel * root * root[:, None]
+
+        return self._remember(part.key, n * n, multiply)
+
+
+class ImplicitProducts(Products):
+    """Large both ways, or sparse: no product is stored, and Lanczos reads the rows anew."""
+
+    def _solve(
+        self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
+    ) -> Spectrum:
+        space, size = self.space, len(joined.columns)
+        if whole or size <= max(10 * k, DENSE_UP_TO // 10):
+            return self._solve_by_columns(_multiply(space, joined.columns), joined, k, rank, True)
+        root = np.sqrt(joined.metric)
+        loadings = np.zeros((space.width, 1))
+
+        def apply(vector: Floats) -> Floats:
+            loadings[joined.columns, 0] = root * vector.ravel()
+            return root * self.covariances(loadings)[joined.columns, 0]
+
+        return lanczos(apply, size, k, rank)
+
+
+def products_for(space: Space) -> Products:
+    """Choose the solver by the table's shape."""
+    # Active counts set the masses, so their product would not survive a toggle.
+    counted = space.exposure is not None or is_sparse(space.cells.counts)
+    limit = _COUNTS_CACHED_UP_TO if counted else _CACHED_UP_TO
+    if min(space.n_active, space.width) > limit:
+        return ImplicitProducts(space)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return TallProducts(space) if space.width <= space.n_active else WideProducts(space)
+
+
+def covariance_matrix(space: Space) -> Floats:
+    """The covariances of all columns. Levels are counted, where that beats multiplying."""
+    levels = space.level_block
+    if levels is None or not levels.counts_faster():
+        return _multiply(space, np.arange(space.width))
+    _require_square(space.width)
+    place, others = space.levels, np.arange(space.levels.start)
+    if not len(others):
+        return levels.covariance(space.masses)
+    matrix = np.zeros((space.width, space.width))
+    matrix[place, place] = levels.covariance(space.masses)
+    matrix[: place.start, : place.start] = _multiply(space, others)
+    for some in chunks(len(others), space.n_rows, at_least=16):
+        matrix[place, some] = levels.back(space.centred(others[some]) * space.masses)
+    matrix[: place.start, place] = matrix[place, : place.start].T
+    return matrix
+
+
+def _multiply(space: Space, columns: Ints) -> Floats:
+    _require_square(len(columns))
+    masses = space.masses
+    equal = bool((masses == masses[0]).all())
+    matrix = np.zeros((len(columns), len(columns)))
+    for rows in chunks(space.n_rows, len(columns), at_least=2048):
+        chunk = space.centred(columns, rows) if equal else space.weighted(columns, rows)
+        matrix += chunk @ chunk.T
+    if equal:
+        matrix *= masses[0]
+    return matrix
+
+
+def _require_square(size: int) -> None:
+    job = f"Decomposing {size:,} columns and levels in full"
+    require_memory(5 * size**2, job, "Ask for fewer axes, or merge rare levels.")

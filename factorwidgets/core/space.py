@@ -1,0 +1,114 @@
+"""All the centred columns of a table, side by side, under one set of row masses."""
+
+import copy
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, as_slice, count
+from ..tables.study import Study
+from ..tables.table import Cells
+from .blocks import Block, CountBlock, NumberBlock
+from .indicators import IndicatorBlock
+
+
+class Space:
+    """The matrix ``c`` of all blocks: numbers, then counts, then levels.
+
+    Supplementary columns are in it too, and supplementary rows have mass 0. So it does not depend
+    on which columns are active, unless they are counts, which set the masses.
+    """
+
+    def __init__(self, study: Study, count_reference: Mask) -> None:
+        table, cells = study.table, study.table.cells
+        self.masses = masses = study.rows.masses
+        self.cells, self.exposure = cells, study.rows.exposure
+        self.n_rows, self.width = cells.n_rows, len(table.variable)
+        self.n_active = count(masses)
+        self.numbers = slice(0, len(table.numeric))
+        self.counts = slice(self.numbers.stop, self.numbers.stop + len(table.counted))
+        self.levels = slice(self.counts.stop, self.width)
+        self.count_reference = count_reference
+
+        self.number_block = NumberBlock.fit(cells.numbers, cells.gappy, masses)
+        self.count_block: CountBlock | None = None
+        self.level_block: IndicatorBlock | None = None
+        if len(table.counted):
+            self.count_block = CountBlock.fit(
+                cells.counts, self.exposure, table.count_table, count_reference, masses
+            )
+        if len(table.sizes):
+            self.level_block = IndicatorBlock(cells.codes, table.sizes, masses)
+
+        self.means = np.concatenate([block.means for _, block in self._typed_blocks()])
+        # Columns of one family (a variable's levels, a table's counts) are linearly dependent.
+        self.family = table.variable.copy()
+        self.family[self.counts] = -1 - table.count_table
+        self.family[self.numbers] = -1 - self.width
+
+    def over(self, cells: Cells, exposure: Floats | None) -> "Space":
+        """Other rows, centred like these. Only what needs no masses can be asked of them."""
+        other = copy.copy(self)
+        del other.masses
+        other.cells, other.exposure, other.n_rows = cells, exposure, cells.n_rows
+        other.number_block = self.number_block.over(cells.numbers, cells.gappy)
+        other.count_block = self.count_block and self.count_block.over(cells.counts, exposure)
+        other.level_block = self.level_block and self.level_block.over(cells.codes)
+        return other
+
+    def take(self, rows: Ints) -> "Space":
+        """Some of these rows."""
+        exposure = None if self.exposure is None else self.exposure[rows]
+        return self.over(self.cells.take(rows), exposure)
+
+    def blocks(self) -> Iterator[tuple[slice, Block]]:
+        """Each block that has columns, with its place."""
+        return ((place, block) for place, block in self._typed_blocks() if block.width)
+
+    def _typed_blocks(self) -> Iterator[tuple[slice, NumberBlock | CountBlock | IndicatorBlock]]:
+        yield self.numbers, self.number_block
+        if self.count_block:
+            yield self.counts, self.count_block
+        if self.level_block:
+            yield self.levels, self.level_block
+
+    def centred(self, columns: Ints, rows: slice = slice(None)) -> Floats:
+        """A new array holding ``c[columns, rows]``, for increasing columns."""
+        parts = []
+        for place, block in self.blocks():
+            start, stop = np.searchsorted(columns, [place.start, place.stop])
+            if stop > start:
+                parts.append(block.centred(as_slice(columns[start:stop] - place.start), rows))
+        return parts[0] if len(parts) == 1 else np.vstack(parts)
+
+    def weighted(self, columns: Ints, rows: slice = slice(None)) -> Floats:
+        """``centred``, times the roots of the masses: its products are covariances."""
+        centred = self.centred(columns, rows)
+        centred *= np.sqrt(self.masses[rows])
+        return centred
+
+    def scores(self, loadings: Floats) -> Floats:
+        """``loadings.T @ c``: one line for each column of ``loadings``."""
+        parts = [b.scores(loadings[place]) for place, b in self.blocks() if loadings[place].any()]
+        return sum(parts[1:], parts[0]) if parts else np.zeros((loadings.shape[1], self.n_rows))
+
+    def back(self, vectors: Floats) -> Floats:
+        """``c @ vectors.T``."""
+        return np.vstack([block.back(vectors) for _, block in self.blocks()])
+
+    def norms(self, metric: Floats) -> Floats:
+        """Each row's squared distance from the origin."""
+        parts = (b.norms(metric[place]) for place, b in self.blocks() if metric[place].any())
+        return sum(parts, np.zeros(self.n_rows))
+
+    def largest_rank(self, columns: Ints) -> int:
+        """The rank of those columns if nothing but their construction ties them together."""
+        family = self.family[columns[columns >= self.numbers.stop]]
+        if len(family):
+            names, chosen = np.unique(family, return_counts=True)
+            whole = self.means > 0
+            whole[self.counts] &= self.count_reference
+            every = np.sort(self.family[whole])
+            sizes = np.searchsorted(every, names, "right") - np.searchsorted(every, names)
+            return min(len(columns) - int((chosen >= sizes).sum()), self.n_active - 1)
+        return min(len(columns), self.n_active - 1)

@@ -1,0 +1,1 @@
+"""Tests that describe axes and sets of rows."""

@@ -1,0 +1,1 @@
+"""The analyses. Each only chooses which columns count, and how much."""

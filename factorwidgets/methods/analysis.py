@@ -1,0 +1,265 @@
+"""What all analyses share."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask
+from ..core import rebuild
+from ..core.elements import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
+from ..core.fit import Fit, Weighting, active_part, numbers_of
+from ..core.products import Products, products_for
+from ..core.space import Space
+from ..errors import Note, listing, plural, warn
+from ..inference.describe import AxisDescription, RowsDescription, describe_axis, describe_rows
+from ..inference.dominance import dominance_notes
+from ..presentation import Presentation
+from ..tables.options import Options, row_choice, whole_number
+from ..tables.reading import grouped, to_source
+from ..tables.rows import RowRoles, choose_rows, unusable_rows
+from ..tables.schema import Rules
+from ..tables.source import Source
+from ..tables.study import Study, prepare
+
+COMMON_PARAMETERS = """n_components : int, default 5
+        The number of axes kept; fewer if the rank is lower.
+    supplementary : list
+        Groups (outside MFA, also columns) that are projected but do not build the axes.
+    supplementary_rows : list or boolean mask
+        The same for rows, by index label.
+    categorical, numeric : list
+        Columns whose inferred type is overridden.
+    freq_weights : column name or Series
+        How many identical rows each row stands for.
+    weights : column name or Series
+        Sampling weights: the same map, with tests on Kish's effective sample size.
+    missing : {"mean", "drop", "raise"}, default "mean"
+        What to do about gaps. With "mean", a missing answer is the level "(missing)".
+    keep_empty_rows : bool, default False
+        Whether rows with no active value are analysed.
+    flip : list of int
+        Axes to mirror, numbered from 1."""
+
+
+class Analysis(Presentation):
+    """A fitted factor analysis. It never changes: ``refit`` makes another."""
+
+    _rules: ClassVar[Rules]
+    _own_options: ClassVar[tuple[str, ...]] = ()
+    _first_notes: Sequence[Note] = ()
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = (cls.__doc__ or "").replace("{common}", COMMON_PARAMETERS)
+
+    def _start(self, source: Source, options: Mapping[str, Any]) -> None:
+        self._run(prepare(source, Options().updated(options, self._own_options), self._rules))
+        self._warn(since=None)
+
+    @classmethod
+    def _made(
+        cls,
+        source: Source,
+        options: Mapping[str, Any],
+        notes: Sequence[Note] = (),
+        rows: RowRoles | None = None,
+    ) -> Self:
+        """Fit without warning. ``notes`` say how the source was made; ``rows`` imposes masses."""
+        analysis = cls.__new__(cls)
+        analysis._first_notes = notes
+        checked = Options().updated(options, cls._own_options)
+        analysis._run(prepare(source, checked, cls._rules, rows=rows))
+        return analysis
+
+    def _run(self, study: Study, earlier: Fit | None = None) -> None:
+        reference = self._count_reference(study)
+        if (
+            earlier is not None
+            and study.table is earlier.study.table
+            and (study.rows is earlier.study.rows or study.rows.weighs_like(earlier.study.rows))
+            and np.array_equal(reference, earlier.axes.space.count_reference)
+        ):
+            products = earlier.axes.products
+        else:
+            products = products_for(Space(study, reference))
+        self._fit = Fit(study, products, self._weigh(study, products))
+
+    def _weigh(self, study: Study, products: Products) -> Weighting:
+        """Say how much each column counts. By default each variable counts for itself."""
+        scaled = numbers_of(products) & study.options.scale
+        return Weighting([active_part(study, products, scaled)], scaled)
+
+    def _count_reference(self, study: Study) -> Mask:
+        """The count columns that make up the totals which their table is centred on."""
+        return np.ones(len(study.table.counted), dtype=bool)
+
+    @property
+    def _notes(self) -> list[Note]:
+        return [*self._first_notes, *self._fit.study.notes, *self._fit.notes]
+
+    def _warn(self, since: "Analysis | None") -> None:
+        told = set(since._notes if since else ())
+        for note in self._notes:
+            if note.warns and note not in told:
+                warn(note.text)
+
+    def refit(self, **options: Any) -> Self:
+        """A new analysis with those options replaced, reusing every cached product.
+
+        An option is replaced as a whole, never merged, and ``flip`` is reset unless given.
+        """
+        analysis = self._refit(options)
+        analysis._warn(since=self)
+        return analysis
+
+    def _refit(self, changes: Mapping[str, Any]) -> Self:
+        study = self._fit.study
+        options = study.options.updated({"flip": (), **changes}, self._own_options)
+        analysis = type(self).__new__(type(self))
+        analysis._first_notes = self._first_notes
+        analysis._run(prepare(study.source, options, self._rules, study), self._fit)
+        return analysis
+
+    @property
+    def n_components(self) -> int:
+        """The number of axes kept."""
+        return self._fit.axes.k
+
+    @property
+    def flip(self) -> list[int]:
+        """The mirrored axes, numbered from 1."""
+        return list(self._fit.study.options.flip)
+
+    @property
+    def supplementary(self) -> list[Any]:
+        """The groups or columns that were named as supplementary."""
+        return list(self._fit.study.options.supplementary)
+
+    @property
+    def eigenvalues(self) -> pd.DataFrame:
+        """Every non-null eigenvalue, with its percentage of the whole inertia."""
+        percent = 100 * self._spectrum / self.total_inertia
+        table = {"eigenvalue": self._spectrum, "percent": percent}
+        table["cumulative_percent"] = np.cumsum(percent)
+        return pd.DataFrame(table, index=dimensions(len(percent)))
+
+    @property
+    def _spectrum(self) -> Floats:
+        return self._fit.axes.spectrum
+
+    @property
+    def total_inertia(self) -> float:
+        """The sum of all eigenvalues."""
+        return self._fit.axes.inertia
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Results for the rows."""
+        return Rows(self._fit)
+
+    @cached_property
+    def columns(self) -> Columns:
+        """Results for the columns of numbers and of counts."""
+        return Columns(self._fit)
+
+    @cached_property
+    def categories(self) -> Categories:
+        """Results for the levels of categorical variables."""
+        return Categories(self._fit)
+
+    @cached_property
+    def variables(self) -> Variables:
+        """Each variable's link with the axes: r² or η²."""
+        return Variables(self._fit)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done to the input, and what to beware of."""
+        return [note.text for note in self._notes] + self._dominance
+
+    @cached_property
+    def _dominance(self) -> list[str]:
+        return dominance_notes(self._fit, can_exclude="exclude" in self._own_options)
+
+    @property
+    def completed(self) -> pd.DataFrame:
+        """The table with the gaps of its analysed columns filled."""
+        return rebuild.completed(self._fit)
+
+    @property
+    def completed_indicators(self) -> pd.DataFrame:
+        """The categorical variables as one indicator for each level."""
+        return rebuild.indicators(self._fit)
+
+    def describe(self, axis: int = 1, alpha: float = 0.05) -> AxisDescription:
+        """The variables and categories linked with an axis, at level ``alpha`` (1 keeps all)."""
+        at = axis_index(axis, self.n_components)
+        parts = (self.columns, self.categories, self.variables)
+        return describe_axis(self._fit, *parts, at, alpha)
+
+    def describe_rows(self, labels: Any, alpha: float = 0.05) -> RowsDescription:
+        """What sets those rows (index labels or a boolean mask) apart from the others."""
+        study = self._fit.study
+        chosen = choose_rows(study.source, row_choice(labels))
+        among = study.rows.active | (chosen & study.rows.supplementary)
+        return describe_rows(self._fit, chosen, among, alpha)
+
+    def project(self, new_rows: Any) -> pd.DataFrame:
+        """The coordinates of new rows, which need the active columns, in any order."""
+        if isinstance(new_rows, pd.Series):
+            new_rows = new_rows.to_frame().T.infer_objects()
+        if isinstance(new_rows, Mapping):
+            new_rows = grouped(new_rows)[0]
+        study, axes = self._fit.study, self._fit.axes
+        new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)))
+        cells, gaps = study.table.encode(new, study.active)
+        empty, incomplete = unusable_rows(study.table, new, gaps, study.active, study.options)
+        unplaced, exposure = empty | incomplete, None
+        if study.rows.exposure is not None:
+            exposure = (axes.metric[axes.space.counts] > 0).astype(float) @ cells.counts
+            unplaced |= exposure == 0
+        coord = axes.space.over(cells, exposure).scores(axes.loadings)
+        coord[:, unplaced] = np.nan
+        return by_axis(coord.T, new.index)
+
+    def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
+        """The active columns rebuilt from the first axes (by default those kept).
+
+        Numbers and counts are in their original units; a categorical variable takes the level
+        whose rebuilt indicator is largest. With all axes, this is the table itself.
+        """
+        n_axes = self.n_components if n_axes is None else whole_number(n_axes, "n_axes", least=0)
+        return rebuild.reconstruct(self._fit, n_axes)
+
+    def summary(self) -> str:
+        """A short text: the table's size, the first eigenvalues and the notes."""
+        lines = [self._headline(), *self._details(), ""]
+        lines += [self.eigenvalues.head(self.n_components).head(8).round(3).to_string()]
+        return "\n".join(lines + [f"Note: {note.text}" for note in self._notes])
+
+    def _headline(self) -> str:
+        rows = self._fit.study.rows
+        size = plural(int(rows.active.sum()), "row")
+        if extra := int(rows.supplementary.sum()):
+            size += f" (+{extra:,} supplementary)"
+        active, supplementary, noun = self._toggle_counts()
+        what = plural(active, f"active {noun}")
+        if supplementary:
+            what += f", {supplementary:,} supplementary"
+        return f"{self._rules.method} · {size} · {what}"
+
+    def _toggle_counts(self) -> tuple[int, int, str]:
+        return int(self._fit.study.active.sum()), int(self.variables.supplementary.sum()), "column"
+
+    def _details(self) -> list[str]:
+        return [f"Supplementary: {listing(self.supplementary)}"] if self.supplementary else []
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"An analysis never changes. Use refit({name}=...) for a new one.")
+        super().__setattr__(name, value)

@@ -1,0 +1,202 @@
+"""Correspondence analysis."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, Self, Unpack
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask, dense, ratio, require_memory
+from ..core.elements import dimensions
+from ..inference import tails
+from ..tables.options import CommonOptions, Groups, Names, Options, as_tuple
+from ..tables.reading import check_header, to_source
+from ..tables.records import Records, cross_tabulate
+from ..tables.schema import Kind, Rules
+from ..tables.study import Study
+from .analysis import Analysis
+
+_RECORD_OPTIONS = ("freq_weights", "weights", "missing", "keep_empty_rows")
+
+
+class ChiSquare(NamedTuple):
+    """Pearson's test of independence, without continuity correction."""
+
+    statistic: float
+    df: int
+    p_value: float
+
+
+class CountAnalysis(Analysis):
+    """The analysis of one count group of an MFA, under that MFA's row masses."""
+
+    _rules = Rules("CA", active=(Kind.COUNTS,), numbers=Kind.COUNTS)
+
+    def _count_reference(self, study: Study) -> Mask:
+        return study.active[study.table.counted]
+
+
+class CA(CountAnalysis):
+    """Correspondence analysis of a contingency table.
+
+    It decomposes χ² / n, the departure of the table from independence. Rows and columns both get
+    principal coordinates. ``CA.from_records`` counts the table from one row for each observation.
+
+    Parameters
+    ----------
+    table
+        Counts, as a pandas, Polars or Arrow table or a SciPy sparse matrix.
+    groups : dict, optional
+        Columns to toggle and colour together. They do not change the result.
+    {common}
+
+    Examples
+    --------
+    >>> import factorwidgets as fw
+    >>> ca = fw.CA.from_records(fw.datasets.election(), rows="party", columns="self_placement")
+    >>> ca.chi2.df
+    36
+    """
+
+    _records: Records | None = None
+
+    def __init__(
+        self, table: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
+    ) -> None:
+        self._start(to_source(table, keep_sparse=True), {"groups": groups, **options})
+
+    @classmethod
+    def from_records(
+        cls,
+        data: Any,
+        rows: Names,
+        columns: Names,
+        *,
+        groups: Groups | None = None,
+        **options: Unpack[CommonOptions],
+    ) -> Self:
+        """The CA of the table that crosses ``rows`` with ``columns``.
+
+        Several variables in ``rows`` or ``columns`` are crossed with each other. The weights,
+        ``missing`` and ``keep_empty_rows`` apply to the records; the other options, to the table.
+        """
+        source = to_source(data)
+        check_header(source)
+        records = Records(source, as_tuple(rows), as_tuple(columns), Options())
+        analysis = cls._tabulated(records, {"groups": groups, **options})
+        analysis._warn(since=None)
+        return analysis
+
+    @classmethod
+    def _tabulated(cls, records: Records, options: Mapping[str, Any]) -> Self:
+        own = {name: value for name, value in options.items() if name in _RECORD_OPTIONS}
+        records = records._replace(options=records.options.updated(own, ()))
+        table, notes = cross_tabulate(records)
+        analysis = cls._made(table, {k: v for k, v in options.items() if k not in own}, notes)
+        analysis._records = records
+        return analysis
+
+    def _refit(self, changes: Mapping[str, Any]) -> Self:
+        if self._records is not None and any(name in changes for name in _RECORD_OPTIONS):
+            kept = self._fit.study.options.given()
+            return self._tabulated(self._records, {**kept, "flip": (), **changes})
+        analysis = super()._refit(changes)
+        analysis._records = self._records
+        return analysis
+
+    @property
+    def singular_values(self) -> "pd.Series[float]":
+        """The roots of the eigenvalues: the correlations between row and column scores."""
+        roots = np.sqrt(self._spectrum)
+        return pd.Series(roots, index=dimensions(len(roots)), name="singular_value")
+
+    @property
+    def chi2(self) -> ChiSquare:
+        """The test of independence between the active rows and columns."""
+        statistic, df = self._total * self.total_inertia, int(np.prod(self._freedom))
+        return ChiSquare(statistic, df, float(tails.chi_square(statistic, df)))
+
+    @property
+    def cramers_v(self) -> float:
+        """``sqrt(φ² / min(I - 1, J - 1))``, where ``φ² = χ² / n``."""
+        return float(np.sqrt(self.total_inertia / min(self._freedom)))
+
+    @property
+    def tschuprow_t(self) -> float:
+        """``sqrt(φ² / sqrt((I - 1)(J - 1)))``."""
+        return float(np.sqrt(self.total_inertia / np.sqrt(self.chi2.df)))
+
+    @property
+    def contingency_coefficient(self) -> float:
+        """Pearson's ``sqrt(φ² / (1 + φ²))``."""
+        return float(np.sqrt(self.total_inertia / (1 + self.total_inertia)))
+
+    @property
+    def expected(self) -> pd.DataFrame:
+        """The counts under independence; NaN outside the active table."""
+        return self._cells(self._expected())
+
+    @property
+    def residuals(self) -> pd.DataFrame:
+        """Pearson's ``(observed - expected) / sqrt(expected)``; NaN outside the active table."""
+        expected = self._expected()
+        return self._cells((self._observed() - expected) / np.sqrt(expected))
+
+    @property
+    def cell_contrib(self) -> pd.DataFrame:
+        """Each cell's percentage of χ², and so of the inertia."""
+        return self.residuals**2 * (100 / self.chi2.statistic)
+
+    @property
+    def row_profiles(self) -> pd.DataFrame:
+        """Each row over its total in the active columns; NaN in the other columns."""
+        observed = np.where(self._active_columns, self._observed(), np.nan)
+        return self._cells(ratio(observed, np.nansum(observed, axis=1)[:, None]))
+
+    @property
+    def column_profiles(self) -> pd.DataFrame:
+        """Each column over its total in the active rows; NaN in the other rows."""
+        observed = np.where(self._fit.study.rows.active[:, None], self._observed(), np.nan)
+        return self._cells(ratio(observed, np.nansum(observed, axis=0)))
+
+    @cached_property
+    def _total(self) -> float:
+        rows = self._fit.study.rows
+        assert rows.exposure is not None
+        return float(rows.exposure[rows.active].sum())
+
+    @property
+    def _active_columns(self) -> Mask:
+        return self._fit.axes.metric[self._fit.axes.space.counts] > 0
+
+    @property
+    def _freedom(self) -> tuple[int, int]:
+        return int(self._fit.axes.space.n_active) - 1, int(self._active_columns.sum()) - 1
+
+    def _observed(self) -> Floats:
+        self._require_dense()
+        observed = dense(self._fit.study.table.cells.counts).T
+        return np.where(self._fit.study.rows.aside[:, None], np.nan, observed)
+
+    def _expected(self) -> Floats:
+        self._require_dense()
+        axes = self._fit.axes
+        expected = np.outer(self._total * axes.space.masses, axes.metric[axes.space.counts])
+        return np.where(expected > 0, expected, np.nan)
+
+    def _require_dense(self) -> None:
+        n_columns, n_rows = self._fit.study.table.cells.counts.shape
+        job = f"A dense table of {n_rows:,} × {n_columns:,} cells"
+        require_memory(4 * n_rows * n_columns, job, "Use rows.contrib and columns.contrib.")
+
+    def _cells(self, values: Floats) -> pd.DataFrame:
+        study = self._fit.study
+        names = study.source.columns[study.table.counted]
+        return pd.DataFrame(values, index=study.source.index.view(), columns=names, copy=False)
+
+    def _details(self) -> list[str]:
+        test = self.chi2
+        p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+        strength = f"χ² = {test.statistic:,.1f} on {test.df:,} df, {p_value}"
+        return [f"{strength}; Cramér’s V = {self.cramers_v:.2f}", *super()._details()]

@@ -1,0 +1,38 @@
+"""Factor analysis of mixed data."""
+
+from typing import Any, Unpack
+
+from ..tables.options import CommonOptions, Groups
+from ..tables.reading import to_source
+from ..tables.schema import Kind, Rules
+from .analysis import Analysis
+
+
+class FAMD(Analysis):
+    """Factor analysis of a table of numbers and categorical variables.
+
+    It is the MFA that has one variable in each group: each axis maximises the sum of the squared
+    correlations r² with the numbers and the correlation ratios η² with the categorical variables.
+
+    Parameters
+    ----------
+    data
+        A pandas, Polars or Arrow table.
+    groups : dict, optional
+        Columns to toggle and colour together. They do not change the result.
+    {common}
+
+    Examples
+    --------
+    >>> import factorwidgets as fw
+    >>> famd = fw.FAMD(fw.datasets.penguins().dropna(), supplementary=["species", "year"])
+    >>> round(float(famd.variables.coord.loc["species", "dim1"]), 2)
+    0.82
+    """
+
+    _rules = Rules("FAMD", active=(Kind.NUMERIC, Kind.CATEGORICAL))
+
+    def __init__(
+        self, data: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
+    ) -> None:
+        self._start(to_source(data), {"groups": groups, **options})

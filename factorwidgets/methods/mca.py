@@ -1,0 +1,120 @@
+"""Multiple correspondence analysis."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, ratio
+from ..core.elements import by_axis, dimensions
+from ..core.fit import Weighting, active_part, count_variables, numbers_of
+from ..core.products import Products
+from ..errors import InputError
+from ..tables.options import CommonOptions, Groups
+from ..tables.reading import to_source
+from ..tables.schema import Kind, Rules
+from ..tables.study import Study
+from .analysis import Analysis
+
+
+class MCA(Analysis):
+    """Multiple correspondence analysis of categorical variables.
+
+    It is the CA of their indicator table. Whole numbers with at most 12 distinct values are read
+    as levels; other numbers are supplementary.
+
+    Parameters
+    ----------
+    data
+        A pandas, Polars or Arrow table.
+    groups : dict, optional
+        Columns to toggle and colour together. They do not change the result.
+    exclude : list of (variable, level)
+        Levels that do not build the axes, while their rows do (specific MCA).
+    burt : bool, default False
+        Report the analysis of the Burt table: eigenvalues are squared, and each category lies at
+        the mean of its rows.
+    {common}
+
+    Examples
+    --------
+    >>> import factorwidgets as fw
+    >>> survey = fw.datasets.election()
+    >>> mca = fw.MCA(survey[["party", "self_placement", "vote", "education"]])
+    >>> mca.categories.coord.loc["vote"].shape
+    (2, 5)
+    """
+
+    _rules = Rules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
+    _own_options = ("exclude", "burt")
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        exclude: Iterable[tuple[Hashable, Hashable]] = (),
+        burt: bool = False,
+        groups: Groups | None = None,
+        **options: Unpack[CommonOptions],
+    ) -> None:
+        self._start(
+            to_source(data), {"exclude": exclude, "burt": burt, "groups": groups, **options}
+        )
+
+    def _weigh(self, study: Study, products: Products) -> Weighting:
+        scaled = numbers_of(products)
+        columns = np.flatnonzero(study.active[study.table.variable])
+        self._share = 1 / count_variables(study, products, columns)
+        part = active_part(study, products, scaled).times(self._share)
+        return Weighting([part], scaled, self._share, dilated=not study.options.burt)
+
+    @property
+    def _spectrum(self) -> Floats:
+        return self._fit.axes.spectrum ** (2 if self._fit.study.options.burt else 1)
+
+    @property
+    def total_inertia(self) -> float:
+        """The sum of all eigenvalues."""
+        return self._burt_inertia if self._fit.study.options.burt else self._fit.axes.inertia
+
+    @cached_property
+    def _burt_inertia(self) -> float:
+        return float(self._fit.axes.products.lg(self._fit.axes.parts)[0, 0])
+
+    @property
+    def adjusted_eigenvalues(self) -> pd.DataFrame:
+        """The eigenvalues above 1/Q, for Q variables, as ``(Q / (Q - 1))² (λ - 1/Q)²``.
+
+        Benzécri's percentage is of their sum. Greenacre's is of the mean inertia of the tables
+        that cross two different variables, and is the more cautious.
+        """
+        values, between = self._adjusted
+        table = {"eigenvalue": values, "benzecri_percent": 100 * ratio(values, values.sum())}
+        table["greenacre_percent"] = 100 * ratio(values, between)
+        return pd.DataFrame(table, index=dimensions(len(values)))
+
+    @property
+    def adjusted_category_coord(self) -> pd.DataFrame:
+        """The categories' coordinates, rescaled to the adjusted eigenvalues."""
+        axes = self._fit.axes
+        k = min(axes.k, len(self._adjusted[0]))
+        stretch = np.sqrt(self._adjusted[0][:k]) / axes.values[:k]
+        return by_axis(self.categories._means[:, :k] * stretch, self.categories._index)
+
+    @cached_property
+    def _adjusted(self) -> tuple[Floats, float]:
+        axes, share = self._fit.axes, self._share
+        if share == 1:
+            raise InputError("Adjusted eigenvalues need at least two active variables.")
+        values = axes.spectrum
+        if not axes.complete:
+            values = axes.products.decompose(axes.parts, 0, whole=True).values
+        # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded.
+        shares = axes.space.means[axes.active.columns]
+        owner = self._fit.study.table.variable[axes.active.columns]
+        own = (1 - 2 * shares).sum() + (np.bincount(owner, shares) ** 2).sum()
+        between = ((values**2).sum() - own * share**2) / (1 - share)
+        above = values[values > share * (1 + 1e-9)]
+        return ((above - share) / (1 - share)) ** 2, float(between)

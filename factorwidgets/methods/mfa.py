@@ -1,0 +1,203 @@
+"""Multiple factor analysis."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, ratio
+from ..core.elements import by_axis, dimensions
+from ..core.fit import Weighting, count_variables, numbers_of, unit_metric
+from ..core.products import Part, Products
+from ..errors import InputError, Note, listing
+from ..tables.options import CommonOptions, Groups
+from ..tables.reading import grouped, to_source
+from ..tables.schema import Kind, Rules
+from ..tables.study import Study
+from .analysis import Analysis
+from .ca import CountAnalysis
+from .famd import FAMD
+from .mca import MCA
+from .mfa_results import (
+    Balance,
+    ByGroup,
+    GroupResults,
+    PartialAxes,
+    PartialCategories,
+    PartialRows,
+)
+from .pca import PCA
+
+
+class MFA(Analysis):
+    """Multiple factor analysis of several groups of columns on the same rows.
+
+    Each group is divided by the first eigenvalue of its own analysis, so that none can make the
+    first axis alone, and the groups are then analysed together (Escofier and Pagès).
+
+    Parameters
+    ----------
+    data
+        A pandas, Polars or Arrow table. Without ``groups``: a frame with two-level columns, or a
+        dict of frames, which are aligned on their index.
+    groups : dict
+        Each group's name, and its columns or a ``Group``. Other columns are not analysed.
+    exclude : list of (variable, level)
+        Levels that do not build the axes, while their rows do.
+    {common}
+
+    Examples
+    --------
+    >>> import factorwidgets as fw
+    >>> mfa = fw.MFA(fw.datasets.states(), fw.datasets.groups("states"), supplementary=["region"])
+    >>> list(mfa.refit(supplementary=["crime", "region"]).partial_rows)
+    ['hardship', 'population']
+    """
+
+    _rules = Rules("MFA", active=(Kind.NUMERIC, Kind.COUNTS, Kind.CATEGORICAL), by_group=True)
+    _own_options = ("exclude",)
+
+    def __init__(
+        self,
+        data: Any,
+        groups: Groups | None = None,
+        *,
+        exclude: Iterable[tuple[Hashable, Hashable]] = (),
+        **options: Unpack[CommonOptions],
+    ) -> None:
+        table, implied = grouped(data)
+        if groups is None and not implied:
+            raise InputError(
+                "MFA needs groups: pass groups={'name': [columns], ...}, a frame with two-level "
+                "columns, or a dict of frames."
+            )
+        groups = implied if groups is None else groups
+        self._start(to_source(table), {"groups": groups, "exclude": exclude, **options})
+
+    def _weigh(self, study: Study, products: Products) -> Weighting:
+        groups, space = study.options.groups, products.space
+        owner = study.schema.group_of[study.table.variable]
+        scaled = numbers_of(products) & np.array([group.scale for group in groups.values()])[owner]
+        metric = unit_metric(study, products, scaled)
+        parts = {}
+        for number, name in enumerate(groups):
+            columns = np.flatnonzero(owner == number)
+            part = Part.where(columns, metric)
+            if products.variances[part.columns].any():
+                only_levels = columns[0] >= space.levels.start
+                share = 1 / count_variables(study, products, columns) if only_levels else 1
+                parts[name] = part.times(share)
+        self._balance = Balance(products, list(groups), parts, study.options.supplementary)
+        return Weighting([self._balance.part(name) for name in self._balance.active], scaled)
+
+    @property
+    def _notes(self) -> list[Note]:
+        flat = [name for name in self._balance.names if name not in self._balance.parts]
+        note = Note(f"Groups that do not vary have no effect: {listing(flat)}.", warns=False)
+        return super()._notes + ([note] if flat else [])
+
+    @cached_property
+    def rows(self) -> PartialRows:
+        """Results for the rows, and how far the groups disagree on each."""
+        return PartialRows(self._fit, self.groups)
+
+    @cached_property
+    def categories(self) -> PartialCategories:
+        """Results for the categories, and how far the groups disagree on each."""
+        return PartialCategories(self._fit, self.groups)
+
+    @cached_property
+    def groups(self) -> GroupResults:
+        """Results for the groups."""
+        return GroupResults(self._fit, self._balance)
+
+    @property
+    def partial_rows(self) -> Mapping[Hashable, pd.DataFrame]:
+        """For each active group, the rows as it alone sees them. They average to ``rows``."""
+        rows = self.rows
+        return ByGroup(self._balance.active, lambda g: by_axis(rows._partial(g), rows._index))
+
+    @property
+    def partial_categories(self) -> Mapping[Hashable, pd.DataFrame]:
+        """For each active group, the categories as it alone sees them."""
+        levels = self.categories
+        return ByGroup(self._balance.active, lambda g: by_axis(levels._partial(g), levels._index))
+
+    @cached_property
+    def partial_axes(self) -> PartialAxes:
+        """The axes of each group's own analysis, set against the common ones."""
+        return PartialAxes(self._fit, self._balance)
+
+    @property
+    def inertia_ratio(self) -> "pd.Series[float]":
+        """Between-row inertia over that of all partial points: 1 if the groups agree."""
+        between = len(self._balance.active) * self._fit.axes.values
+        shares = between / (between + self.groups._within)
+        return pd.Series(shares, index=dimensions(len(shares)), name="inertia_ratio")
+
+    @property
+    def lg(self) -> pd.DataFrame:
+        """How much structure two groups share. A group's own value counts its dimensions."""
+        return self._square(self._lg)
+
+    @property
+    def rv(self) -> pd.DataFrame:
+        """``lg`` rescaled to lie between 0 and 1."""
+        lengths = np.sqrt(self._lg.diagonal())
+        return self._square(np.minimum(ratio(self._lg, np.outer(lengths, lengths)), 1))
+
+    @property
+    def _lg(self) -> Floats:
+        whole = ~self.groups._array("supplementary") / self._fit.axes.values[0]
+        sums = np.vstack([np.eye(len(whole)), whole])
+        return sums @ self._balance.lg @ sums.T
+
+    def _square(self, values: Floats) -> pd.DataFrame:
+        names = pd.Index([*self._balance.names, "MFA"], tupleize_cols=False)
+        return pd.DataFrame(values, index=names, columns=names)
+
+    @property
+    def separate(self) -> Mapping[Hashable, Analysis]:
+        """Each group's own analysis, with the rows weighted as they are here."""
+        return ByGroup(list(self._balance.parts), self._separate)
+
+    @cached_property
+    def _separates(self) -> dict[Hashable, Analysis]:
+        return {}
+
+    def _separate(self, name: Hashable) -> Analysis:
+        if name in self._separates:
+            return self._separates[name]
+        study = self._fit.study
+        source, kinds = study.source, study.schema.kinds
+        positions = np.intersect1d(study.schema.groups[name], study.table.variable)
+        numeric = source.columns[positions[kinds[positions] != Kind.CATEGORICAL]].tolist()
+        categorical = source.columns[positions[kinds[positions] == Kind.CATEGORICAL]].tolist()
+        options: dict[str, Any] = {"n_components": study.options.n_components}
+        options |= {"numeric": numeric, "categorical": categorical}
+        exclude = [pair for pair in study.options.exclude if pair[0] in categorical]
+        scale = study.options.groups[name].scale
+        method: type[Analysis] = FAMD
+        if kinds[positions[0]] == Kind.COUNTS:
+            method = CountAnalysis
+        elif not categorical:
+            method, options["scale"] = PCA, scale
+        elif not numeric:
+            method, options["exclude"] = MCA, exclude
+        elif exclude or not scale:
+            method = MixedAnalysis
+            options |= {"exclude": exclude, "scale": scale}
+        analysis = method._made(source.only(positions), options, rows=study.rows)
+        return self._separates.setdefault(name, analysis)
+
+    def _toggle_counts(self) -> tuple[int, int, str]:
+        supplementary = int(self.groups._array("supplementary").sum())
+        return len(self.groups) - supplementary, supplementary, "group"
+
+
+class MixedAnalysis(FAMD):
+    """The analysis of a mixed group whose numbers are only centred, or with levels excluded."""
+
+    _own_options = ("scale", "exclude")

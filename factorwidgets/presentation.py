@@ -1,0 +1,2 @@
+class Presentation:
+    pass
