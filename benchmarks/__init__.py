@@ -1,0 +1,1 @@
+"""Timings beside the peers. Run each module with ``python -m benchmarks.<name>``."""

@@ -1,0 +1,363 @@
+"""Awkward columns, files and options: each gives the clean result, or a message with the cause."""
+
+import decimal
+import io
+import warnings
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import factorwidgets as fw
+
+from . import cases
+from .samples import GROUPS, METHODS, NUMBERS, close, fit, same_map, same_results, sample, table
+from .test_reference import needs_shared
+
+every_method = pytest.mark.parametrize("method", METHODS)
+
+
+def noted(analysis, *words):
+    return any(all(word in note for word in words) for note in analysis.notes)
+
+
+@pytest.mark.parametrize("method", ["PCA", "CA", "FAMD", "MFA"])
+@pytest.mark.parametrize(
+    "dtype", ["int16", "Int64", "float32", "int64[pyarrow]", object, "decimal"]
+)
+def test_number_types(method, dtype):
+    data = sample(method).round()
+    numbers = data.select_dtypes("number")
+    numbers = numbers.map(decimal.Decimal) if dtype == "decimal" else numbers.astype(dtype)
+    same_results(fit(method, data.assign(**numbers)), fit(method, data))
+
+
+@pytest.mark.parametrize("dtype", ["string", "category", object, pd.ArrowDtype(pa.string())])
+def test_text_types(dtype):
+    data = sample("MCA")
+    data.loc["r1", "q1"] = None
+    same_results(fw.MCA(data.astype(dtype)), fw.MCA(data))
+
+
+@pytest.mark.parametrize("dtype", ["Float64", "double[pyarrow]", object])
+def test_gaps_in_nullable_numbers(dtype):
+    data = sample("PCA")
+    data.loc[["r0", "r5"], "x1"] = np.nan
+    same_results(fw.PCA(data.astype(dtype)), fw.PCA(data))
+
+
+@pytest.mark.parametrize("dtype", [bool, "boolean", object])
+def test_booleans_are_categories(dtype):
+    data = sample("FAMD")
+    famd = fw.FAMD(data.assign(q0=(data["q0"] == "b").astype(dtype)))
+    same_map(famd, fw.FAMD(data))
+    assert famd.categories.coord.loc["q0"].index.tolist() == [False, True]
+
+
+@every_method
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas])
+def test_polars_and_arrow(method, convert):
+    data = sample(method).reset_index(drop=True)
+    analysis = fit(method, convert(data), **({"groups": GROUPS} if method == "MFA" else {}))
+    same_results(analysis, fit(method, data))
+    close(analysis.project(convert(data)), analysis.rows.coord)
+
+
+def test_a_category_column_keeps_its_order_and_loses_unused_levels():
+    data = sample("PCA")
+    data["size"] = pd.Categorical(np.arange(40) % 3 * 1.5, categories=[3.0, 9.0, 0.0, 1.5])
+    famd = fw.FAMD(data)
+    assert famd.categories.coord.loc["size"].index.tolist() == [3, 0, 1.5]
+    assert noted(famd, "Unused", "9")
+
+
+def test_text_in_pca_is_supplementary():
+    with pytest.warns(fw.DataWarning, match="supplementary: 'q0'") as caught:
+        pca = fw.PCA(sample("FAMD"))
+    assert [warning.filename for warning in caught] == [__file__]
+    same_map(pca, fw.PCA(sample("PCA")))
+    assert pca.categories.supplementary.all()
+    with warnings.catch_warnings(action="error"):
+        pca.refit(n_components=2)
+
+
+def test_numbers_in_mca():
+    data = sample("MCA").assign(
+        score=np.arange(40) % 12, age=np.arange(40) % 13, half=[0.5, 1] * 20
+    )
+    mca = fw.MCA(data)
+    same_map(mca, fw.MCA(data[["q0", "q1", "q2", "score"]].astype(str)))
+    assert mca.columns.supplementary.to_dict() == {"age": True, "half": True}
+    assert noted(mca, "'age', 'half'")
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("spell", "remedy"),
+    [
+        (lambda i: f"{i},5", "decimal=','"),
+        (lambda i: f"{i + 1} 200", "thousands=' '"),
+        (lambda i: f"{i + 1},200.5", "thousands=','"),
+        (lambda i: f"{i}%", "remove the '%'"),
+        (lambda i: f"${i}.50", r"remove the '\$'"),
+        (lambda i: "n/a" if i == 7 else f"{i}.5", r"na_values=\['n/a'\]"),
+        (lambda i: "n/a" if i == 7 else i + 0.5, r"na_values=\['n/a'\]"),
+        (lambda i: f"{i}.5 mm", "remove the 'mm'"),
+        (lambda i: f"{i % 20:05}", "numeric="),
+    ],
+)
+def test_numbers_stored_as_text(method, spell, remedy):
+    data = sample(method).assign(price=[spell(i) for i in range(40)])
+    options = {"groups": GROUPS | {"cost": ["price"]}} if method == "MFA" else {}
+    with pytest.raises(fw.InputError, match=f"'price' holds numbers as text.*{remedy}"):
+        fit(method, data, **options)
+
+
+def test_declared_types_settle_numbers_stored_as_text():
+    data = sample("PCA")
+    same_results(fw.PCA(data.astype({"x0": str})), fw.PCA(data))
+    same_results(fw.PCA(data.astype({"x0": str}), numeric=["x0"]), fw.PCA(data))
+    rates = data.assign(rate=["5%", "10%"] * 20)
+    assert len(fw.FAMD(rates, categorical=["rate"]).categories) == 2
+    with pytest.raises(fw.InputError, match=r"'q0' must hold numbers, but holds '[ab]'"):
+        fw.FAMD(sample("FAMD"), numeric=["q0"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (table().to_csv(sep=";"), "sep=';'"),
+        (table().to_csv(sep=";", decimal=",", float_format="%.2f"), "sep=';'"),
+        (table().to_csv(sep="\t"), r"sep='\\t'"),
+        ("Results" + "," * 14 + "\n" + table().to_csv(), "title"),
+        ("Results\n" + table().to_csv(), "title"),
+        ("sep=,\n" + table().to_csv(), "skiprows=1"),
+    ],
+    ids=["semicolons", "decimal commas", "tabs", "padded title", "bare title", "sep line"],
+)
+def test_files_read_wrongly(text, cause):
+    with pytest.raises(fw.InputError, match=cause):
+        fw.analyze(pd.read_csv(io.StringIO(text)))
+
+
+@pytest.mark.parametrize("method", ["PCA", "CA", "MCA", "FAMD"])
+@pytest.mark.parametrize(
+    ("name", "values", "word"),
+    [
+        ("id", range(40), "Identifiers"),
+        ("Person ID", range(40), "Identifiers"),
+        ("user_id", range(40), "Identifiers"),
+        ("Unnamed: 0", range(40), "Identifiers"),
+        ("name", [f"n{i % 30}" for i in range(40)], "Identifiers"),
+        ("day", pd.date_range("2020-01-01", periods=40), "Dates"),
+        ("day", ["2020-01-02", "2021-03-04"] * 20, "Dates"),
+        ("day", ["02/01/2020", "4.3.2021"] * 20, "Dates"),
+        ("tags", [[1, 2]] * 40, "neither"),
+        ("void", [np.nan] * 40, "Empty"),
+        ("void", [" "] * 40, "Empty"),
+    ],
+)
+def test_unusable_columns_are_set_aside(method, name, values, word):
+    data = sample(method)
+    with pytest.warns(fw.DataWarning, match=f"{word}.*'{name}'"):
+        analysis = fit(method, data.assign(**{name: list(values)}))
+    same_results(analysis, fit(method, data))
+
+
+def test_naming_an_identifier_or_a_date():
+    data = sample("PCA").assign(id=range(40), day=pd.date_range("2020-01-01", periods=40))
+    assert fw.PCA(data, numeric=["id", "day"]).columns.coord.index.tolist()[-2:] == ["id", "day"]
+    assert "id" in fw.MFA(data, {"g": ["x0", "id"]}).columns.coord.index
+    with pytest.raises(fw.InputError, match="'day' is in a group but holds dates"):
+        fw.MFA(data, {"g": ["x0", "day"]})
+
+
+def test_a_column_of_names_labels_the_rows_but_results_keep_the_index():
+    data = sample("PCA").rename_axis("name").reset_index()
+    pca = fw.PCA(data, supplementary_rows=["r3"])
+    assert pca.rows.coord.index.equals(data.index)
+    assert pca.rows.supplementary[3]
+
+
+def test_levels_that_look_alike_are_one():
+    typed = ["l'été", "l’e\u0301te\u0301", "a b", "a\xa0 b", "\uff41 b"] * 8
+    mca = fw.MCA(sample("MCA").assign(q0=typed))
+    assert mca.categories.mass["q0"].mul(3).round(9).to_dict() == {"a b": 0.6, "l'été": 0.4}
+
+
+def test_a_row_of_totals_under_measurements():
+    data = sample("FAMD")
+    padded = pd.concat([data, data[NUMBERS].sum().to_frame("sums").T.assign(q0="Total")])
+    same_results(famd := fw.FAMD(padded), fw.FAMD(data), skip=["rows."])
+    assert noted(famd, "totals", "'sums'")
+    assert fw.FAMD(data.rename(index={"r39": "Total"})).rows.coord.notna().all(axis=None)
+
+
+def test_levels_are_trimmed_and_case_is_kept():
+    data = sample("MCA")
+    padded = data.copy()
+    padded.iloc[::2] = " " + padded.iloc[::2] + "\xa0"
+    padded.loc["r1", "q1"], data.loc["r1", "q1"] = "  ", None
+    same_results(fw.MCA(padded), fw.MCA(data))
+    data.loc["r2", "q0"] = "A"
+    with pytest.warns(fw.DataWarning, match="differ only in case.*'A', 'a'"):
+        assert len(fw.MCA(data).categories.coord.loc["q0"]) == 3
+
+
+@every_method
+def test_constant_columns_have_no_effect(method):
+    data = sample(method)
+    extra = {"PCA": [0.3, 0.1 + 0.2] * 20, "CA": 0}.get(method, "same")
+    options = {"groups": GROUPS | {"still": ["flat"]}} if method == "MFA" else {}
+    analysis = fit(method, data.assign(flat=extra), n_components=99, **options)
+    same_map(analysis, clean := fit(method, data, n_components=99))
+    assert noted(analysis, "'flat'")
+    if method == "MFA":
+        close(analysis.partial_rows["mixed"], clean.partial_rows["mixed"])
+        assert noted(analysis, "'still'")
+
+
+def test_no_inertia_and_nothing_active():
+    with pytest.raises(fw.InputError, match=r"no inertia.*'a', 'b'"):
+        fw.PCA(pd.DataFrame({"a": [0.1] * 7, "b": 1e9}))
+    with pytest.raises(fw.InputError, match=r"no inertia.*same profile"):
+        fw.CA(pd.DataFrame(np.outer([1, 2, 7], [3, 4, 11])))
+    with pytest.raises(fw.InputError, match=r"no active group.*'scaled'"):
+        fit("MFA", table(), supplementary=list(GROUPS))
+    with pytest.raises(fw.InputError, match=r"no active column.*FAMD"):
+        fw.PCA(sample("MCA"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"supplementary": ["scaeld"]}, "no group 'scaeld'. Did you mean 'scaled'"),
+        ({"groups": {"g": ["x0", "X1"]}}, "group 'g'.*no column 'X1'. Did you mean 'x1'"),
+        ({"groups": {"g": ["x0"], "h": ["x1", "x0"]}}, "'x0' is in two groups, 'g' and 'h'"),
+        ({"groups": {"g": ["x0", "x0"]}}, "'x0' is listed twice"),
+        ({"groups": {"MFA": ["x0"]}}, "cannot be named 'MFA'"),
+        ({"groups": {"x1": ["x0"]}}, "'x1' is named like a column"),
+        ({"groups": {"g": []}}, "'g' has no columns"),
+        ({"groups": [2, 3]}, "groups must map"),
+        ({"groups": None}, "MFA needs groups"),
+        ({"supplementary_rows": ["r400"]}, "no row labelled 'r400'"),
+        ({"supplementary_rows": [True, False]}, "2 values for 40 rows"),
+        ({"exclude": [("q0", "z")]}, "no level of 'q0' called 'z'"),
+        ({"exclude": ["q0"]}, "pairs"),
+        ({"n_components": 0}, "n_components must be a whole number"),
+        ({"n_component": 2}, "Did you mean 'n_components'"),
+        ({"missing": "Mean"}, "Did you mean 'mean'"),
+        ({"flip": [50]}, "axis 50"),
+        ({"numeric": ["x0"], "categorical": ["x0"]}, "both numeric= and categorical="),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(fw.InputError, match=message):
+        fit("MFA", table(), **options)
+
+
+def test_bad_tables():
+    with pytest.raises(fw.InputError, match="repeated 'x0'"):
+        fw.PCA(table()[["x0", "x1", "x0"]])
+    with pytest.raises(fw.InputError, match="read_csv"):
+        fw.PCA("wines.csv")
+    with pytest.raises(fw.InputError, match="0 rows"):
+        fw.PCA(table()[:0])
+    with pytest.raises(fw.InputError, match="'x0' are too large"):
+        fw.PCA(sample("PCA").assign(x0=lambda data: data["x0"] * 1e200))
+
+
+def test_groups_from_two_level_columns_or_a_dict_of_frames():
+    data = table()
+    reference = fw.MFA(data, {"n": NUMBERS, "q": ["q0", "q1"]})
+    frames = {"n": data[NUMBERS], "q": data[["q0", "q1"]].sample(frac=1, random_state=0)}
+    same_results(fw.MFA(frames), reference)
+    two_level = fw.MFA(pd.concat(frames, axis=1))
+    same_map(two_level, reference)
+    close(two_level.columns.coord.loc["n"], reference.columns.coord)
+    close(two_level.separate["q"].rows.coord, reference.separate["q"].rows.coord)
+    twins = {"now": data[NUMBERS], "then": table(1)[NUMBERS]}
+    mfa = fw.MFA(twins)
+    assert mfa.columns.coord.index[0] == ("now", "x0")
+    close(mfa.project(twins), mfa.rows.coord)
+    with pytest.raises(fw.InputError, match="Rows 'r3' of frame 'n' are absent from frame 'q'"):
+        fw.MFA(frames | {"q": frames["q"].drop("r3")})
+
+
+@every_method
+def test_names_of_any_kind(method):
+    data = sample(method)
+    names = dict(
+        zip(data, [0, "a.b[0]", "<b>é</b>", ("t", 1), "名前", 2.5, "x'\"", -1], strict=False)
+    )
+    renamed = data.set_axis(pd.Index(names.values(), tupleize_cols=False), axis=1)
+    groups = {1: list(renamed)[:4], "two": list(renamed)[4:]} if method == "MFA" else None
+    plain = {1: list(data)[:4], "two": list(data)[4:]} if method == "MFA" else None
+    analysis = fit(method, renamed, groups=groups)
+    same_map(analysis, fit(method, data, groups=plain))
+    assert analysis.variables.coord.index.tolist() == list(names.values())
+
+
+@every_method
+def test_smallest_tables(method):
+    data = pd.DataFrame({"x0": [1, 5], "x1": [4, 2], "q0": ["a", "b"], "q1": ["u", "v"]})
+    data = {"PCA": data.iloc[:, :2], "CA": data.iloc[:, :2], "MCA": data.iloc[:, 2:]}.get(
+        method, data
+    )
+    analysis = fit(method, data, n_components=7)
+    assert analysis.rows.coord.shape == (2, 1)
+    close(analysis.eigenvalues["percent"], [100])
+    close(analysis.rows.quality(), 1)
+    assert analysis.describe(1, alpha=1).numeric["p_value"].isna().all()
+
+
+@pytest.mark.parametrize("shape", [(500, 6), (8, 30)])
+@pytest.mark.parametrize("case", ["offset", "graded", "nearly collinear"])
+def test_badly_conditioned_numbers(shape, case):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=shape) @ rng.normal(size=(shape[1], shape[1]))
+    if case == "offset":
+        values += 1e9
+    elif case == "graded":
+        values[:, 1] *= 1e8
+    else:
+        values = values[:, :1] + 1e-7 * values
+    shifted = values - values[0]
+    exact = np.linalg.svd(shifted - shifted.mean(axis=0), compute_uv=False)[:5] ** 2 / shape[0]
+    pca = fw.PCA(values, scale=False)
+    close(pca.eigenvalues["eigenvalue"][:5], exact, rtol=1e-6, atol=0)
+    close(pca.rows.coord.var(ddof=0), exact, rtol=1e-6, atol=0)
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_collinear_columns_invent_no_axis(offset):
+    data = sample("PCA")[["x0", "x1"]] + offset
+    assert len(fw.PCA(data.assign(both=data.sum(axis=1))).eigenvalues) == 2
+
+
+def test_a_job_too_large_is_refused(monkeypatch):
+    ca = fw.CA(pd.DataFrame(np.random.default_rng(0).poisson(1, (20_000, 200))))
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 1e8}))
+    with pytest.raises(fw.InputError, match=r"20,000 × 200 cells needs about 0.1 GB.*rows.contrib"):
+        _ = ca.residuals
+
+
+@pytest.mark.parametrize("method", ["PCA", "MCA", "FAMD"])
+def test_analyze_says_what_it_chose(method):
+    analysis = fw.analyze(sample(method).assign(id=range(40)))
+    assert type(analysis).__name__ == method
+    assert analysis.notes[0].startswith(method)
+    same_results(analysis, fit(method, sample(method)))
+    assert isinstance(fw.analyze(table(), GROUPS), fw.MFA)
+
+
+@needs_shared
+@pytest.mark.parametrize("method", [fw.MCA, fw.analyze])
+def test_the_raw_stroke_file(method):
+    data = pd.read_csv(cases.SHARED / "data" / "healthcare-dataset-stroke-data.csv")
+    analysis = method(data)
+    assert analysis.rows.coord.notna().all(axis=1).sum() == 5110
+    assert noted(analysis, "Identifiers", "'id'")
+    assert noted(analysis, "201 in 'bmi'")
