@@ -1,6 +1,6 @@
 """The axes of one weighting of a space, and everything measured along them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints, ratio, require_memory
 from ..errors import InputError
 from .products import Part, Products
+from .space import Space
 
 
 class Axes:
@@ -47,6 +48,12 @@ class Axes:
             require_memory(3 * len(new) * self.space.n_rows, job, "Lower n_components.")
             self._scores.update(zip(new, self.space.scores(self.loadings[:, new]), strict=True))
         return [self._scores[axis] for axis in axes]
+
+    def of_rows(self, rows: Ints, measure: Callable[[Space], Floats]) -> Floats:
+        """Something that a space gives for each row, for a few rows of a possibly long table."""
+        if 2 * len(rows) > self.space.n_rows or not len(rows):
+            return measure(self.space)[..., rows]
+        return measure(self.space.take(rows))
 
     @cached_property
     def norms(self) -> Floats:

@@ -1,6 +1,6 @@
 """What all analyses share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -50,6 +50,9 @@ class Analysis(Presentation):
     _rules: ClassVar[Rules]
     _own_options: ClassVar[tuple[str, ...]] = ()
     _first_notes: Sequence[Note] = ()
+    _parent: "tuple[Analysis, Hashable] | None" = (
+        None  # the MFA and group that this is the analysis of
+    )
 
     def __init_subclass__(cls) -> None:
         cls.__doc__ = (cls.__doc__ or "").replace("{common}", COMMON_PARAMETERS)
@@ -70,7 +73,7 @@ class Analysis(Presentation):
         analysis = cls.__new__(cls)
         analysis._first_notes = notes
         checked = Options().updated(options, cls._own_options)
-        analysis._run(prepare(source, checked, cls._rules, rows=rows))
+        analysis._run(prepare(source, checked, cls._rules, imposed=rows))
         return analysis
 
     def _run(self, study: Study, earlier: Fit | None = None) -> None:
@@ -118,8 +121,8 @@ class Analysis(Presentation):
         study = self._fit.study
         options = study.options.updated({"flip": (), **changes}, self._own_options)
         analysis = type(self).__new__(type(self))
-        analysis._first_notes = self._first_notes
-        analysis._run(prepare(study.source, options, self._rules, study), self._fit)
+        analysis._first_notes, analysis._parent = self._first_notes, self._parent
+        analysis._run(prepare(study.source, options, self._rules, study, study.imposed), self._fit)
         return analysis
 
     @property

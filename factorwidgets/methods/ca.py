@@ -195,8 +195,16 @@ class CA(CountAnalysis):
         names = study.source.columns[study.table.counted]
         return pd.DataFrame(values, index=study.source.index.view(), columns=names, copy=False)
 
-    def _details(self) -> list[str]:
-        test = self.chi2
+    def _strength(self) -> str:
+        """The association in words, by Cohen's limits on φ."""
+        test, phi = self.chi2, np.sqrt(self.total_inertia)
+        size = "strong" if phi >= 0.5 else "moderate" if phi >= 0.3 else "weak"
+        size = "very weak" if phi < 0.1 else size
         p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
-        strength = f"χ² = {test.statistic:,.1f} on {test.df:,} df, {p_value}"
-        return [f"{strength}; Cramér’s V = {self.cramers_v:.2f}", *super()._details()]
+        return (
+            f"The association is {size if test.p_value < 0.05 else 'not significant'}: φ = {phi:.2f}, "
+            f"Cramér’s V = {self.cramers_v:.2f}; χ² = {test.statistic:,.1f} on {test.df:,} df, {p_value}"
+        )
+
+    def _details(self) -> list[str]:
+        return [self._strength(), *super()._details()]

@@ -190,6 +190,7 @@ class MFA(Analysis):
             method = MixedAnalysis
             options |= {"exclude": exclude, "scale": scale}
         analysis = method._made(source.only(positions), options, rows=study.rows)
+        analysis._parent = self, name
         return self._separates.setdefault(name, analysis)
 
     def _toggle_counts(self) -> tuple[int, int, str]:

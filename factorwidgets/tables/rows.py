@@ -52,6 +52,12 @@ class RowRoles:
             return float(weights.sum())
         return float(weights.sum() ** 2 / (weights @ self.sampling))
 
+    def checked(self) -> "RowRoles":
+        if (left := count(self.active)) < 2:
+            reasons = "".join(f" {note.text}" for note in self.notes)
+            raise InputError(f"An analysis needs at least 2 active rows, and has {left}.{reasons}")
+        return self
+
     def weighs_like(self, other: "RowRoles") -> bool:
         """Whether products computed for the other's rows hold for these."""
         if self.exposure is None or other.exposure is None:
@@ -103,9 +109,7 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
     if counting:
         exposure = _exposure(table, active, supplementary, aside, notes)
     roles = RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
-    if (left := count(roles.active)) < 2:
-        reasons = "".join(f" {note.text}" for note in notes)
-        raise InputError(f"An analysis needs at least 2 active rows, and has {left}.{reasons}")
+    roles.checked()
     notes += _gap_notes(table, aside)
     return roles
 
@@ -147,8 +151,8 @@ def choose_rows(source: Source, choice: Any) -> Mask:
     raise unknown("row labelled", labels[0], source.row_names)
 
 
-def read_weights(source: Source, given: Any, option: str, needed: Mask) -> Floats | None:
-    """Weights from a column, a Series or an array; 0 on the rows that do not need one."""
+def read_weights(source: Source, given: Any, option: str, needed: Mask | None) -> Floats | None:
+    """Weights from a column, a Series or an array; 0 outside ``needed``, or else where unusable."""
     if given is None:
         return None
     if isinstance(given, pd.Series | np.ndarray):
@@ -156,6 +160,7 @@ def read_weights(source: Source, given: Any, option: str, needed: Mask) -> Float
         name, weights = option, holder.numbers(np.array([0]))[0]
     else:
         name, weights = f"Column {quote(given)}", source.numbers(source.positions([given]))[0]
+    needed = np.isfinite(weights) & (weights >= 0) if needed is None else needed
     weights = np.where(needed, weights, 0.0)
     for row in np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))[:1]:
         value = "no value" if np.isnan(weights[row]) else f"{weights[row]:g}"

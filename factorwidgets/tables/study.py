@@ -1,6 +1,6 @@
 """A table with every choice made: what the core decomposes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..errors import InputError, Note, listing, unknown
 from .options import Options
 from .reading import check_header
 from .records import refuse_long_form
-from .rows import RowRoles, assign_rows
+from .rows import RowRoles, assign_rows, choose_rows
 from .schema import Kind, Rules, Schema, infer_schema
 from .source import Source
 from .table import Table
@@ -34,7 +34,13 @@ class Study:
     active: Mask  # over the source's columns
     excluded: Mask  # over the table's columns: the levels left out of a specific MCA
     rows: RowRoles
-    notes: list[Note] = field(default_factory=list)
+    imposed: RowRoles | None  # the rows' roles in the table that this is one group of
+    notes: list[Note]
+
+    @property
+    def chosen_supplementary(self) -> Mask:
+        """The rows named in ``supplementary_rows``, without those made so by their weight."""
+        return choose_rows(self.source, self.options.supplementary_rows)
 
 
 def prepare(
@@ -42,12 +48,9 @@ def prepare(
     options: Options,
     rules: Rules,
     earlier: Study | None = None,
-    rows: RowRoles | None = None,
+    imposed: RowRoles | None = None,
 ) -> Study:
-    """Apply options to a source, reusing what still holds of an earlier study of it.
-
-    ``rows`` imposes the rows' roles, for the analysis of one group of a larger table.
-    """
+    """Apply options to a source, reusing what still holds of an earlier study of it."""
     if earlier is not None and _same_columns(options, earlier.options):
         schema = earlier.schema
     else:
@@ -68,11 +71,16 @@ def prepare(
         notes.append(Note(_PASSIVE[rules.method].format(listing(source.columns[forced]))))
     if not active.any():
         raise _nothing_active(options, rules, notes)
-    if rows is None and earlier is not None and _same_rows(earlier, table, options):
+    if imposed is not None:
+        rows = _imposed_rows(source, options, imposed)
+    elif earlier is not None and _same_rows(earlier, table, options):
         rows = earlier.rows
-    rows = rows or assign_rows(table, options, active)
+    else:
+        rows = assign_rows(table, options, active)
     excluded = _excluded(table, options)
-    return Study(source, options, schema, table, active, excluded, rows, notes + rows.notes)
+    return Study(
+        source, options, schema, table, active, excluded, rows, imposed, notes + rows.notes
+    )
 
 
 def _same_columns(new: Options, old: Options) -> bool:
@@ -99,6 +107,13 @@ def _same_rows(earlier: Study, table: Table, options: Options) -> bool:
         and not len(table.counted)
         and all(getattr(options, name) is getattr(earlier.options, name) for name in _ROW_OPTIONS)
     )
+
+
+def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRoles:
+    if fixed := [name for name in options.given() if name in _ROW_OPTIONS[1:]]:
+        raise InputError(f"A group's own analysis follows its MFA: set {listing(fixed)} there.")
+    more = choose_rows(source, options.supplementary_rows) & ~imposed.aside
+    return replace(imposed, supplementary=imposed.supplementary | more).checked()
 
 
 def _nothing_active(options: Options, rules: Rules, notes: list[Note]) -> InputError:

@@ -1,0 +1,1 @@
+"""From results to panels of marks, and from panels to Altair charts."""

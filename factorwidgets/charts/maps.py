@@ -1,0 +1,240 @@
+"""The maps: panels on which one unit is as long on x as on y."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from . import labels
+from .cloud import Cloud
+from .drawing import Drawing
+from .layers import Layers
+from .outlines import outlines
+from .panel import INK, MUTED, Frame, Marks, Panel, Window, length, stacked, subset
+from .points import LAYOUT_ONLY, ellipse, path
+
+Size = tuple[int, int]
+_FEW = 6
+
+
+def rows(drawing: Drawing, size: Size, with_categories: bool | None = None) -> Panel:
+    """The rows, with each category at the mean of its rows."""
+    layers, categories = Layers(drawing), drawing.analysis.categories
+    if with_categories is None:
+        with_categories = drawing.method != "MCA"
+    title = "Rows"
+    if with_categories and len(categories):
+        lines = layers.categories(categories._means[:, drawing.shown], beside_rows=True)
+        layers.category_stars(lines, np.ones(len(drawing.shown)))
+        title = "Rows and categories"
+    return _panel("rows", title, layers, size, Cloud(drawing))
+
+
+def columns(drawing: Drawing, size: Size) -> Panel:
+    """Numbers in the correlation circle; counts, and unscaled numbers, at their coordinates."""
+    layers, elements = Layers(drawing), drawing.analysis.columns
+    if not len(drawing.study.table.numeric):
+        layers.columns(drawing.plane(elements, "coord"), as_arrows=False)
+        return _panel("columns", "Columns", layers, size)
+    if drawing.method == "PCA" and not drawing.study.options.scale:
+        layers.columns(drawing.plane(elements, "coord"), as_arrows=True)
+        return _panel("columns", "Columns, in their own units", layers, size)
+    layers.columns(drawing.plane(elements, "cor"), as_arrows=True)
+    return _panel("columns", "Correlations with the axes", layers, size, frame=_circle(layers))
+
+
+def categories(drawing: Drawing, size: Size) -> Panel:
+    layers = Layers(drawing)
+    lines = layers.categories(drawing.plane(drawing.analysis.categories, "coord"))
+    layers.category_stars(lines, np.ones(len(drawing.shown)))
+    return _panel("categories", "Categories", layers, size)
+
+
+def variables(drawing: Drawing, size: Size) -> Panel:
+    layers, table = Layers(drawing), drawing.study.table
+    layers.variables()
+    kinds = {"r²": len(table.numeric) + len(table.counted), "η²": len(table.categorical)}
+    title = f"Variables: {' and '.join(name for name, count in kinds.items() if count)}"
+    return _panel("variables", title, layers, size)
+
+
+def groups(drawing: Drawing, size: Size) -> Panel:
+    layers = Layers(drawing)
+    layers.groups()
+    frame = Frame(0.5, 0, 1.2, 1.2) if drawing.flat else Frame(0.5, 0.5, 1.2, 1.2)
+    return _panel("groups", "Groups", layers, size, frame=frame)
+
+
+def partial_axes(drawing: Drawing, size: Size) -> Panel:
+    layers = Layers(drawing)
+    layers.partial_axes()
+    return _panel("partial_axes", "Each group’s own axes", layers, size, frame=_circle(layers))
+
+
+def partial_rows(drawing: Drawing, size: Size) -> Panel:
+    """The selected rows as each group sees them; without a selection, the most disputed."""
+    assert drawing.mfa is not None
+    selected, caption = drawing.selected, []
+    if selected is None:
+        within = np.nan_to_num(drawing.plane(drawing.mfa.rows, "within_inertia") @ drawing.values)
+        selected = np.zeros(len(within), dtype=bool)
+        selected[np.argpartition(-within, min(_FEW, len(within) - 1))[:_FEW]] = True
+        caption = [f"the {selected.sum()} rows on which the groups differ most"]
+    lit = Drawing(drawing.analysis, replace(drawing.view, color=None, ellipses=None), selected)
+    layers = Layers(lit)
+    layers.caption += caption
+    return _panel("partial_rows", "Partial points of rows", layers, size, Cloud(lit), starred=True)
+
+
+def partial_categories(drawing: Drawing, size: Size) -> Panel:
+    layers = Layers(Drawing(drawing.analysis, replace(drawing.view, color=None)))
+    lines = layers.categories(drawing.plane(drawing.analysis.categories, "coord"))
+    layers.category_stars(lines, np.ones(len(drawing.shown)))
+    table = layers.points[-1]
+    table["key"][:] = table["label_key"][:] = INK
+    table["selected"] = table["faded"] == 0
+    layers.colours.legend.clear()
+    return _panel("partial_categories", "Partial points of categories", layers, size, starred=True)
+
+
+def biplot(drawing: Drawing, size: Size) -> Panel:
+    """Rows, columns and categories together, in the view's scaling."""
+    analysis, scaling, layers = drawing.analysis, drawing.view.scaling, Layers(drawing)
+    roots = np.sqrt(drawing.values)
+    cloud = Cloud(drawing, 1 / roots if scaling == "column-principal" else None)
+
+    def scaled(elements: Any, principal: Floats) -> Floats:
+        if scaling in ("symmetric", "column-principal"):
+            return principal
+        if scaling == "row-principal":
+            return principal / roots
+        masses = np.where(elements._array("supplementary"), np.nan, elements._array("mass"))
+        return principal / roots * np.sqrt(masses)[:, None]
+
+    if len(analysis.columns):
+        coord = scaled(analysis.columns, drawing.plane(analysis.columns, "coord"))
+        arrows = analysis.columns._columns < drawing.axes.space.numbers.stop
+        if drawing.mfa:
+            coord = _in_common_units(drawing, coord)
+        stretched = arrows | (drawing.mfa is not None)
+        factor = _stretch(np.nan_to_num(coord[stretched]), cloud)
+        if factor != 1:
+            coord = np.where(stretched[:, None], coord * factor, coord)
+            layers.caption.append(f"{'arrows' if arrows.all() else 'columns'} × {factor:g}")
+        layers.columns(coord, arrows, beside_rows=True)
+    if len(levels := analysis.categories):
+        coord = levels._means[:, drawing.shown] * cloud.stretch
+        if drawing.method == "MCA":
+            symmetric = scaling == "symmetric"
+            means = levels._means[:, drawing.shown]
+            coord = drawing.plane(levels, "coord") if symmetric else scaled(levels, means / roots)
+        layers.categories(coord, beside_rows=True)
+    return _panel("biplot", f"Biplot: {scaling} scaling", layers, size, cloud)
+
+
+def _in_common_units(drawing: Drawing, coord: Floats) -> Floats:
+    """Unscaled groups keep their own units, which cannot share a map: weigh them as MFA does."""
+    assert drawing.mfa is not None
+    if drawing.view.scaling == "contribution" or drawing.fit.weighting.scaled.sum() == len(coord):
+        return coord
+    balance, weights = drawing.mfa._balance, np.zeros(drawing.axes.space.width)
+    for name, part in balance.parts.items():
+        weights[part.columns] = balance.part(name).weight
+    return coord * np.sqrt(weights[drawing.mfa.columns._columns, None])
+
+
+def _stretch(coord: Floats, cloud: Cloud) -> float:
+    """A round factor that makes the longest arrow about as long as the cloud is wide."""
+    if not coord.any():
+        return 1
+    factor = 0.8 * np.abs(cloud.bounds).max() / np.abs(coord).max()
+    return 1 if 0.8 < factor < 1.6 else float(f"{factor:.1g}")
+
+
+def _circle(layers: Layers) -> Frame:
+    if not layers.drawing.flat:
+        layers.paths.append(path("circle", ellipse(np.zeros(2), np.eye(2), 72), MUTED, width=0.7))
+    return Frame(0, 0, 2.3, 2.2)
+
+
+def _panel(
+    name: str,
+    title: str,
+    layers: Layers,
+    size: Size,
+    cloud: Cloud | None = None,
+    frame: Frame | None = None,
+    starred: bool = False,
+) -> Panel:
+    """Add the rows, frame everything, and place the labels.
+
+    A ``starred`` map is about partial points: it shows more of them, and lists their groups.
+    """
+    drawing, view = layers.drawing, layers.view
+    xs, ys = [table["x"] for table in layers.points], [table["y"] for table in layers.points]
+    if cloud is not None:
+        layers.paths += outlines(cloud, layers.colours, layers.caption)
+        xs, ys = [*xs, cloud.bounds[0]], [*ys, cloud.bounds[1]]
+    xs, ys = xs + [one["x"] for one in layers.paths], ys + [one["y"] for one in layers.paths]
+    frame = frame or Frame.around(np.concatenate(xs), np.concatenate(ys))
+    zoom = view.zoom.get(name)
+
+    image: Marks = {}
+    if cloud is not None:
+        window = Window.of(frame, size, zoom)
+        marks, lines, image = cloud.draw(window, layers.colours, layers.caption)
+        if starred:
+            marks["priority"] = marks["priority"] * marks["selected"]
+        layers.points.insert(0, marks)
+        layers.row_stars(lines, marks, cloud.stretch)
+    points, stars = stacked(layers.points), stacked(layers.stars)
+    if stars:
+        stars["lit"] = _lit(points, stars, starred)
+    if stars and stars["lit"].any():
+        lit = subset(stars, stars["lit"])
+        frame = Frame.around(np.concatenate([*xs, lit["x2"]]), np.concatenate([*ys, lit["y2"]]))
+        if starred:
+            layers.colours.legend = list(dict.fromkeys(lit["key"]))
+
+    placed: Marks = {}
+    if points:
+        _mark_found(points, view.find)
+        if points["hollow"].any():
+            layers.caption.append("hollow: supplementary")
+        if "labels" not in view.hide:
+            window = Window.of(frame, size, zoom)
+            placed = labels.place(points, window, view.label_size, view.moved.get(name, {}))
+        points["named"] = (points["priority"] > 0) & ("labels" not in view.hide)
+        points = {column: values for column, values in points.items() if column not in LAYOUT_ONLY}
+    data = {"image": image, "paths": stacked(layers.paths), "links": stacked(layers.links)}
+    return Panel(
+        name,
+        "map",
+        view.titles.get(name, title),
+        size,
+        {**data, "stars": stars, "points": points, "labels": placed},
+        layers.colours,
+        x_title=drawing.axis_name(drawing.shown[0], brief=size[0] < 240),
+        y_title="" if drawing.flat else drawing.axis_name(drawing.shown[1], brief=size[1] < 240),
+        caption=layers.caption,
+        frame=frame,
+        zoom=zoom,
+        cloud=cloud,
+    )
+
+
+def _lit(points: Marks, stars: Marks, starred: bool) -> Any:
+    """Which partial points show: those of the selection, unless they would bury the map."""
+    chosen: Ints = points["id"][points["selected"] > 0]
+    lit = set(chosen) if len(chosen) <= (200 if starred else 12) else set()
+    return np.fromiter((name in lit for name in stars["of"]), bool, length(stars))
+
+
+def _mark_found(points: Marks, words: str) -> None:
+    if words:
+        found = np.array([words.casefold() in name.casefold() for name in points["name"]])
+        points["priority"] = points["priority"] + 10 * found
+        points["bold"] = np.maximum(points["bold"], found)
+        points["leads"] = np.maximum(points["leads"], found)
+        points["faded"] = ~found

@@ -1,0 +1,106 @@
+"""Panels as Altair charts and as pictures; and the empty specifications that the explorer fills."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, get_args
+
+import altair as alt
+import pandas as pd
+
+from .labels import FONT
+from .panel import INK, MUTED, Panel, SpecName, length, marks, subset
+from .specs import VALUES, Setting, axis_style, specify
+
+
+class Chart(alt.LayerChart):
+    """An Altair chart that displays as a picture, since Altair's own display needs the network.
+
+    It displays as Altair's charts do once it has parameters (``.interactive()``), or once another
+    renderer is enabled.
+    """
+
+    def _repr_mimebundle_(self, *args: Any, **kwargs: Any) -> Any:
+        if alt.renderers.active != "default" or self.params is not alt.Undefined:
+            return super()._repr_mimebundle_(*args, **kwargs)
+        return png_bundle(self.to_dict(), "A chart")
+
+
+def chart(panel: Panel) -> Chart:
+    """That panel, with its data inside."""
+    values = VALUES | panel.values() | {"width": panel.size[0], "height": panel.size[1]}
+    values["colours"] = [values[c] if c in (INK, MUTED) else c for c in panel.values()["colours"]]
+    tables = dict(panel.data)
+    if panel.spec == "map":
+        tables["origin"] = marks(x=0, y=0)
+        if stars := tables.get("stars"):
+            tables["stars"] = subset(stars, stars["lit"])
+    frames = {name: pd.DataFrame(table) for name, table in tables.items() if length(table)}
+    legend = None
+    if listed := panel.colours.legend:
+        legend = {"values": listed, "title": panel.colours.title or None, "symbolType": "circle"}
+        legend |= {"labelFont": FONT, "titleFont": FONT, "symbolOpacity": 1, "labelLimit": 180}
+    scale = {"domain": values["keys"], "range": values["colours"]}
+    colour = {"field": "key", "type": "nominal", "scale": scale, "legend": legend}
+    setting = Setting(frames.get, values.get, lambda name: json.dumps(values[name]), colour, True)
+    title = {"text": panel.title, "anchor": "start", "frame": "group", "font": FONT, "fontSize": 13}
+    if panel.caption:
+        notes = "; ".join(panel.caption)
+        title["subtitle"] = notes if 5.2 * len(notes) < panel.size[0] else panel.caption
+        title |= {"subtitleFont": FONT, "subtitleFontSize": 10, "subtitleColor": values["muted"]}
+    return Chart(
+        layer=specify(panel.spec, setting),
+        width=panel.size[0],
+        height=panel.size[1],
+        title=alt.Title(**title),
+        config=alt.Config(axis=axis_style(setting)),
+    )
+
+
+def specification(panels: Sequence[Panel]) -> dict[str, Any]:
+    """Those panels side by side, as Vega-Lite."""
+    specs = [chart(panel).to_dict(validate=False) for panel in panels]
+    if len(specs) == 1:
+        return specs[0]
+    shared = {name: specs[0][name] for name in ("$schema", "config")}
+    datasets = {name: rows for spec in specs for name, rows in spec.get("datasets", {}).items()}
+    parts = [{k: v for k, v in spec.items() if k not in (*shared, "datasets")} for spec in specs]
+    resolve = {"scale": {"color": "independent"}}
+    return {**shared, "datasets": datasets, "hconcat": parts, "resolve": resolve}
+
+
+def picture(spec: dict[str, Any], kind: str, scale: float = 2) -> bytes:
+    """A ``png`` or an ``svg``. Nothing is fetched to draw it."""
+    import vl_convert
+
+    if kind == "svg":
+        return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+    return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
+
+
+def png_bundle(spec: dict[str, Any], words: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A notebook output that is sharp on dense screens."""
+    png = picture(spec, "png", scale=1.5)
+    width = round(int.from_bytes(png[16:20]) / 1.5)
+    return {"image/png": png, "text/plain": words}, {"image/png": {"width": width}}
+
+
+@cache
+def live_specifications() -> dict[str, Any]:
+    """Each kind of panel, on named datasets and signals."""
+    # A scale's range cannot be a signal, so the browser writes each mark's colour on it.
+    colour = {"field": "colour", "type": "nominal", "scale": None}
+    setting = Setting(lambda name: alt.NamedData(name), lambda name: {"expr": name}, str, colour)
+    specs = {}
+    for name in get_args(SpecName):
+        config = {
+            "axis": axis_style(setting),
+            "view": {"stroke": {"expr": "grid"} if name == "map" else None},
+        }
+        layered = alt.LayerChart(layer=specify(name, setting), width=100, height=100)
+        specs[name] = layered.to_dict(validate=False) | {
+            "params": [{"name": signal, "value": value} for signal, value in VALUES.items()],
+            "config": config,
+            "background": "transparent",
+        }
+    return specs

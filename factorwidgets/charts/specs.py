@@ -1,0 +1,233 @@
+"""The Altair specification of each kind of panel, written once.
+
+A ``Setting`` says where a specification's data and values come from. For a chart they are the
+panel's own. For the explorer they are named datasets and signals, which the browser fills in.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+
+from .labels import FONT
+from .panel import SpecName
+
+
+@dataclass(frozen=True)
+class Setting:
+    data: Callable[[str], Any]  # a dataset, or None if it is empty
+    value: Callable[[str], Any]  # one of ``VALUES``, or a reference to it
+    expression: Callable[[str], str]  # the same, inside a Vega expression
+    colour: dict[str, Any]  # the encoding of the marks' colour keys
+    tooltips: bool = False
+
+
+VALUES = {
+    **dict.fromkeys(["left", "bottom"], 0),
+    **dict.fromkeys(["right", "top", "unit"], 1),
+    **dict.fromkeys(["x_title", "y_title"], ""),
+    "keys": [],
+    "colours": [],
+    "slant": 0,
+    "ink": "#212121",
+    "muted": "#666666",
+    "grid": "#d4d4d4",
+    "paper": "#ffffff",
+}
+
+
+def specify(name: SpecName, setting: Setting) -> list[alt.Chart]:
+    """The layers of that kind of panel."""
+    layers = _Layers(setting)
+    _SPECS[name](layers)
+    return layers.charts
+
+
+def axis_style(setting: Setting) -> dict[str, Any]:
+    ink, muted, grid = (setting.value(name) for name in ("ink", "muted", "grid"))
+    fonts = {"labelFont": FONT, "titleFont": FONT, "labelFontSize": 10, "titleFontSize": 11}
+    colours = {"labelColor": muted, "titleColor": ink, "tickColor": grid, "domainColor": grid}
+    return {"grid": False, "titleFontWeight": "normal", "tickSize": 3, **fonts, **colours}
+
+
+class _Layers:
+    """Encodings are plain dicts: Altair's channel classes would triple the time to build."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting, self.value, self.colour = setting, setting.value, setting.colour
+        self.charts: list[alt.Chart] = []
+
+    def add(self, dataset: str, mark: dict[str, Any], keep: str = "", **encoding: Any) -> None:
+        if (data := self.setting.data(dataset)) is None:
+            return
+        if not self.setting.tooltips:
+            encoding.pop("tooltip", None)
+        chart = alt.Chart(data)
+        chart.mark = {"aria": False, **mark}
+        chart.encoding = alt.FacetedEncoding(**encoding) if encoding else alt.Undefined
+        if keep:
+            chart.transform = [{"filter": keep}]
+        self.charts.append(chart)
+
+    def number(self, field: str, domain: Any = None, **more: Any) -> dict[str, Any]:
+        scale = (
+            {"domain": [self.value(end) for end in domain], "nice": False, "zero": False}
+            if domain
+            else {}
+        )
+        return {"field": field, "type": "quantitative", "scale": scale, **more}
+
+
+def _expr(expression: str) -> dict[str, str]:
+    return {"expr": expression}
+
+
+def _raw(field: str) -> dict[str, Any]:
+    return {"field": field, "type": "quantitative", "scale": None}
+
+
+def _ordered(field: str, **axis: Any) -> dict[str, Any]:
+    return {"field": field, "type": "nominal", "sort": None, "axis": {"title": None, **axis}}
+
+
+_TIP = {"field": "tip", "type": "nominal"}
+_TEXT = {"field": "text", "type": "nominal"}
+_DASHES = _expr("datum.dashed ? [4, 3] : [1, 0]")
+
+
+def _map(layers: _Layers) -> None:
+    value, expression, colour = layers.value, layers.setting.expression, layers.colour
+    figure = "format(datum.value, abs(datum.value) < 1000 ? '.6~g' : '.4~s')"
+    ticks = {"labelExpr": figure, "labelFlush": False, "labelOverlap": True}
+    strip = f"{expression('y_title')} == ''"
+    x_axis = {"title": value("x_title"), "tickCount": _expr(f"{expression('width')} / 70"), **ticks}
+    y_axis = {
+        "title": value("y_title"),
+        "tickCount": _expr(f"{expression('height')} / 70"),
+        **ticks,
+    }
+    y_axis |= {"minExtent": 27, "maxExtent": 27, "titlePadding": 3}
+    y_axis |= dict.fromkeys(["labelOpacity", "tickOpacity"], _expr(f"{strip} ? 0 : 1"))
+    x = layers.number("x", ("left", "right"), axis=x_axis)
+    y = layers.number("y", ("bottom", "top"), axis=y_axis)
+    at, ends = {"x": x, "y": y}, {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+
+    def add(dataset: str, kind: str, mark: dict[str, Any], keep: str = "", **encoding: Any) -> None:
+        layers.add(dataset, {"type": kind, "clip": True, **mark}, keep, **encoding)
+
+    add("image", "image", {"aspect": False}, **at, **ends, url={"field": "url", "type": "nominal"})
+    add("origin", "rule", {"color": value("grid")}, x=x)
+    add("origin", "rule", {"color": value("grid"), "opacity": _expr(f"{strip} ? 0 : 1")}, y=y)
+    line = {"strokeDash": _DASHES, "strokeWidth": _expr("datum.width")}
+    order = {"field": "order", "type": "quantitative"}
+    add(
+        "paths",
+        "line",
+        line,
+        **at,
+        color=colour,
+        detail={"field": "path", "type": "nominal"},
+        order=order,
+    )
+    shaft = {"strokeDash": _DASHES, "opacity": _expr("datum.faded ? 0.1 : datum.opacity")}
+    add("links", "rule", shaft, **at, **ends, color=colour)
+    add("stars", "rule", {"opacity": 0.85}, "datum.lit", **at, **ends, color=colour)
+    tips = {"x": {**x, "field": "x2"}, "y": {**y, "field": "y2"}}
+    add("stars", "circle", {"size": 22, "opacity": 1}, "datum.lit", **tips, color=colour)
+
+    stroke = f"{expression('colours')}[indexof({expression('keys')}, datum.key)]"
+    add(
+        "points",
+        "point",
+        {
+            "filled": True,
+            "shape": _expr("datum.shape"),
+            "angle": _expr("datum.angle"),
+            "stroke": _expr(stroke),
+            "strokeWidth": _expr("datum.hollow ? 1.4 : 0"),
+            "fillOpacity": _expr("datum.hollow ? 0 : datum.shape == 'circle' ? 0.8 : 1"),
+            "opacity": _expr("datum.faded ? 0.2 : 1"),
+        },
+        **at,
+        color=colour,
+        size=_raw("size"),
+        tooltip=[{"field": "name", "type": "nominal"}]
+        + [{"field": name, "type": "quantitative", "format": ".3~f"} for name in _MEASURES],
+    )
+
+    shown = f"datum.reveal <= {expression('unit')} * 1.000001"
+    offsets = {"x2Offset": _expr("datum.lead_x"), "y2Offset": _expr("datum.lead_y")}
+    leader = {"strokeWidth": 0.6, "opacity": _expr("datum.faded ? 0.2 : 0.8"), **offsets}
+    home = {"x2": {"field": "x"}, "y2": {"field": "y"}}
+    add("labels", "rule", leader, f"{shown} && datum.leader", **at, **home, color=colour)
+    words = {
+        "font": FONT,
+        "fontSize": _expr("datum.font_size"),
+        "fontWeight": _expr("datum.bold ? 'bold' : 'normal'"),
+        "dx": _expr("datum.dx"),
+        "dy": _expr("datum.dy"),
+    }
+    halo = {"stroke": value("paper"), "strokeWidth": 3, "strokeJoin": "round", "opacity": 0.75}
+    add("labels", "text", {**words, **halo}, f"{shown} && !datum.faded", **at, text=_TEXT)
+    fading = {"opacity": _expr("datum.faded ? 0.3 : 1")}
+    add("labels", "text", {**words, **fading}, shown, **at, text=_TEXT, color=colour)
+    ring = {"stroke": value("ink"), "strokeWidth": 1.5, "opacity": 1}
+    add("focus", "point", {**ring, "size": _expr("datum.size + 110")}, **at)
+
+
+_MEASURES = ("x", "y", "cos2", "contrib")
+
+
+def _bars(layers: _Layers) -> None:
+    value = layers.value
+    x = _ordered("name", title=value("x_title"), labelAngle=value("slant"), labelLimit=130)
+    axis = {"title": value("y_title"), "tickCount": 4}
+    y = layers.number("value", ("bottom", "top"), axis=axis, stack=None)
+    layers.add("bars", {"type": "bar"}, x=x, y=y, color=layers.colour, tooltip=_TIP)
+    words = {"type": "text", "dy": -6, "font": FONT, "fontSize": 9, "color": value("muted")}
+    layers.add("bars", words, x=x, y=y, text=_TEXT)
+    layers.add(
+        "ticks", {"type": "tick", "thickness": 2, "opacity": 1}, x=x, y=y, color=layers.colour
+    )
+
+
+def _matrix(layers: _Layers) -> None:
+    bare = {"ticks": False, "domain": False, "labelColor": layers.value("ink"), "labelPadding": 4}
+    x = _ordered("column", labelAngle=-40, labelLimit=140, **bare)
+    y = _ordered("row", labelLimit=140, **bare)
+    tile = {"type": "rect", "stroke": layers.value("paper"), "fillOpacity": _expr("datum.shade")}
+    layers.add("tiles", tile, x=x, y=y, color=layers.colour, tooltip=_TIP)
+    words = {"type": "text", "font": FONT, "fontSize": 10, "color": layers.value("ink")}
+    layers.add("tiles", words, x=x, y=y, text=_TEXT)
+
+
+def _sketch(layers: _Layers) -> None:
+    """Boxes, segments and words in free coordinates: a dendrogram, a mosaic."""
+    value = layers.value
+    hidden = _expr(f"{layers.setting.expression('y_title')} == '' ? 0 : 1")
+    axis = {"title": value("y_title"), "tickCount": 4}
+    axis |= dict.fromkeys(["labelOpacity", "tickOpacity", "domainOpacity"], hidden)
+    at = {"x": layers.number("x", ("left", "right"), axis=None)}
+    at["y"] = layers.number("y", ("bottom", "top"), axis=axis)
+    ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
+    box = {"type": "rect", "stroke": value("muted"), "strokeWidth": 0.5}
+    box["fillOpacity"] = _expr("datum.shade")
+    layers.add("boxes", box, **at, **ends, color=layers.colour, tooltip=_TIP)
+    layers.add("links", {"type": "rule", "strokeWidth": 1.3}, **at, **ends, color=layers.colour)
+    words = {name: _expr(f"datum.{name}") for name in ("angle", "align", "dx", "dy", "limit")}
+    style = {"font": FONT, "fontSize": 10, "fontWeight": _expr("datum.bold ? 'bold' : 'normal'")}
+    layers.add("words", {"type": "text", **words, **style}, **at, text=_TEXT, color=layers.colour)
+
+
+def _lines(layers: _Layers) -> None:
+    """An interaction plot."""
+    value = layers.value
+    x = _ordered("name", title=value("x_title"), labelAngle=value("slant"), labelLimit=110)
+    y = layers.number("value", ("bottom", "top"), axis={"title": value("y_title"), "tickCount": 5})
+    layers.add("means", {"type": "line"}, x=x, y=y, color=layers.colour)
+    dot = {"type": "circle", "size": 60, "opacity": 1}
+    layers.add("means", dot, x=x, y=y, color=layers.colour, tooltip=_TIP)
+
+
+_SPECS = {"map": _map, "bars": _bars, "matrix": _matrix, "sketch": _sketch, "lines": _lines}

@@ -1,0 +1,83 @@
+"""How an analysis is looked at: everything about a picture that is not the analysis itself."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any
+
+from ..errors import InputError, quote, unknown
+from ..tables.options import as_tuple, whole_number
+
+CHOICES: dict[str, tuple[str | None, ...]] = {
+    "size": (None, "mass", "contrib"),
+    "ellipses": (None, "confidence", "concentration", "hull"),
+    "scaling": ("symmetric", "row-principal", "column-principal", "contribution"),
+}
+LAYERS = ("rows", "columns", "categories", "supplementary", "labels")
+_RANGES = {
+    "level": (0.01, 0.999),
+    "min_row_cos2": (0, 1),
+    "min_column_cos2": (0, 1),
+    "label_size": (6, 24),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """The keywords of ``explore`` and of the ``plot`` methods. docs/explorer.md lists them."""
+
+    x: int = 1
+    y: int = 2
+    color: Hashable = None
+    size: str | None = None
+    ellipses: str | None = None
+    level: float = 0.95
+    scaling: str = "symmetric"
+    join: bool = False
+    min_row_cos2: float = 0
+    min_column_cos2: float = 0
+    top_rows: int | None = None
+    top_columns: int | None = None
+    hide: tuple[str, ...] = ()
+    label_size: float = 11
+    find: str = ""
+    highlight: str | None = None  # the id of a group or variable
+    tab: str | None = None
+    # By panel: the centre and magnification; each dragged label's offset in pixels; the title.
+    zoom: Mapping[str, tuple[float, float, float]] = field(default_factory=dict)
+    moved: Mapping[str, Mapping[str, tuple[float, float]]] = field(default_factory=dict)
+    titles: Mapping[str, str] = field(default_factory=dict)
+
+    def updated(self, **changes: Any) -> "View":
+        """A checked copy. Putting the y axis on x swaps the two, and the reverse."""
+        view = replace(self, **{name: _checked(name, value) for name, value in changes.items()})
+        if view.x != view.y:
+            return view
+        if "x" in changes and "y" in changes:
+            raise InputError(f"x and y must be different axes, and both are {view.x}.")
+        return replace(view, y=self.x) if "x" in changes else replace(view, x=self.y)
+
+    def given(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        defaults = vars(View())
+        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name not in (known := [one.name for one in fields(View)]):
+        raise unknown("view setting", name, known)
+    if name in ("x", "y") or (name.startswith("top_") and value is not None):
+        return whole_number(value, name)
+    if name in CHOICES and value not in CHOICES[name]:
+        raise unknown(f"choice of {name} called", value, CHOICES[name])
+    if name in _RANGES:
+        low, high = _RANGES[name]
+        if not isinstance(value, Real) or not low <= float(value) <= high:
+            raise InputError(f"{name} must lie between {low} and {high}, not {quote(value)}.")
+    if name == "color" and not isinstance(value, Hashable):
+        raise InputError("color takes the name of a column. Add those values to the table first.")
+    if name == "hide":
+        for layer in (value := as_tuple(value)):
+            if layer not in LAYERS:
+                raise unknown("layer", layer, LAYERS)
+    return value
