@@ -1,5 +1,7 @@
 """Explore tables by factor analysis in Jupyter: PCA, CA, MCA, FAMD and MFA."""
 
+from typing import TYPE_CHECKING, Any
+
 from . import datasets
 from .errors import DataWarning, InputError
 from .methods.analysis import Analysis
@@ -11,6 +13,9 @@ from .methods.mfa import MFA
 from .methods.pca import PCA
 from .tables.options import Group
 
+if TYPE_CHECKING:
+    from .widgets.explorer import Explorer
+
 __version__ = "0.1.0"
 __all__ = [
     "CA",
@@ -20,8 +25,17 @@ __all__ = [
     "PCA",
     "Analysis",
     "DataWarning",
+    "Explorer",
     "Group",
     "InputError",
     "analyze",
     "datasets",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "Explorer":  # on first use: it brings ipywidgets and Altair
+        from .widgets.explorer import Explorer
+
+        return Explorer
+    raise AttributeError(f"module 'factorwidgets' has no attribute {name!r}")

@@ -1,2 +1,58 @@
-class Presentation:
-    pass
+"""The thin layer that hands charts, the explorer and the report to every analysis.
+
+It imports them on first use: Altair and ipywidgets take longer to load than a fit takes to run.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+if TYPE_CHECKING:
+    from .charts.plots import Plots
+    from .methods.analysis import Analysis
+    from .widgets.explorer import Explorer
+
+
+class Displayed:
+    """A result that a notebook shows as a widget."""
+
+    def explore(self, **view: Any) -> Any:
+        raise NotImplementedError
+
+    def _shown(self) -> Any:
+        widget = self.__dict__.get("_widget")
+        if widget is None or widget.comm is None:
+            widget = self.__dict__["_widget"] = self.explore()
+        return widget
+
+    def _ipython_display_(self) -> None:
+        from IPython.core.getipython import get_ipython
+
+        if hasattr(get_ipython(), "kernel"):
+            self._shown()._ipython_display_()
+        else:
+            print(repr(self))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_widget", "plot")
+        }
+
+
+class Presentation(Displayed):
+    @cached_property
+    def plot(self) -> "Plots":
+        """Altair charts of this analysis."""
+        from .charts.plots import Plots
+
+        return Plots(cast("Analysis", self))
+
+    def explore(self, **view: Any) -> "Explorer":
+        """A new explorer. The keywords set its first view, as in ``explore(x=2, color="sex")``."""
+        from .widgets.explorer import Explorer
+
+        return Explorer(cast("Analysis", self), **view)
+
+    @property
+    def explorer(self) -> "Explorer":
+        """The explorer that displaying this analysis shows."""
+        return self._shown()

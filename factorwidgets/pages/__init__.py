@@ -1,0 +1,1 @@
+"""What a widget shows and what each gesture does, as plain data: no browser, no ipywidgets."""

@@ -1,0 +1,152 @@
+"""The group editor: create, rename and remove groups, set their kind, move columns."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+from ..charts.drawing import Drawing
+from ..charts.panel import text
+from ..errors import InputError, quote
+from ..tables.options import Group, GroupKind
+from .page import Node, Page
+from .state import State
+
+_MOST_COLUMNS = 30
+_MOST_GROUPS = 40
+_NONE, _NEW = object(), object()
+
+
+def group_editor(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    groups, search = drawing.study.options.groups, state.ui.get("columns", "")
+    names, group_of = drawing.source.columns.tolist(), drawing.study.schema.group_of
+    words, weights = search.casefold(), drawing.study.options.weight_columns
+    found = [
+        j for j, name in enumerate(names) if words in text(name).casefold() and name not in weights
+    ]
+    targets: list[tuple[Any, str]] = [(name, text(name)) for name in groups]
+    targets += [(_NONE, "(no group)"), (_NEW, "(a new group)")]
+
+    def mover(key: str, label: str, columns: Sequence[Hashable], now: Any) -> Node:
+        return page.select(key, label, targets, now, lambda state, to: moved(state, columns, to))
+
+    listed = [
+        mover(
+            f"column:{j}",
+            text(names[j]),
+            [names[j]],
+            targets[group_of[j]][0] if group_of[j] >= 0 else _NONE,
+        )
+        for j in found[:_MOST_COLUMNS]
+    ]
+    tools = [
+        page.control(
+            "input",
+            "columns",
+            "search columns",
+            search,
+            lambda s, v: s.browsing(columns=v),
+            hint="",
+            live=True,
+        )
+    ]
+    if search and found:
+        tools.append(
+            mover("move all", f"move all {len(found):,} to", [names[j] for j in found], None)
+        )
+    if len(found) > _MOST_COLUMNS:
+        tools.append(page.text("more", f"the first {_MOST_COLUMNS} of {len(found):,}", "hint"))
+    lines = [
+        _group_line(page, number, name, group, drawing.mfa is not None)
+        for number, (name, group) in enumerate(groups.items())
+        if len(groups) <= _MOST_GROUPS or (search and words in text(name).casefold())
+    ]
+    return [
+        *lines[:_MOST_GROUPS],
+        page.box("tools", "bar", tools),
+        page.box("members", "grid", listed),
+    ]
+
+
+def _group_line(
+    page: Page[State], number: int, name: Hashable, group: Group, weighed: bool
+) -> Node:
+    # A batch of events may rename a group and then change it, so handlers go by position.
+    def current(state: State) -> Hashable:
+        return list(state.options["groups"])[number]
+
+    def changed(state: State, **fields: Any) -> State:
+        groups = state.options["groups"]
+        return _with_groups(
+            state, groups | {current(state): replace(groups[current(state)], **fields)}
+        )
+
+    label = text(name)
+    nodes = [
+        page.control(
+            "input",
+            f"name:{number}",
+            f"Name of {label}",
+            label,
+            lambda state, new: renamed(state, current(state), new.strip()),
+            hint="",
+            bare=True,
+        )
+    ]
+    if weighed:
+        kinds = [(None, "from the types"), *((kind, kind) for kind in get_args(GroupKind))]
+        nodes += [
+            page.select(
+                f"kind:{number}", "kind", kinds, group.kind, lambda s, kind: changed(s, kind=kind)
+            ),
+            page.control(
+                "check", f"scale:{number}", "scale", group.scale, lambda s, on: changed(s, scale=on)
+            ),
+        ]
+    nodes += [
+        page.button(
+            f"remove:{number}",
+            "Remove",
+            lambda s: moved(s, group.columns, _NONE),
+            title=f"Remove {label}",
+        ),
+        page.text("size", f"{len(group.columns):,} column{'s' * (len(group.columns) > 1)}", "hint"),
+    ]
+    return page.box(f"group:{number}", "bar", nodes)
+
+
+def moved(state: State, columns: Sequence[Hashable], target: Any) -> State:
+    """Move columns to a group, a new one or none. A group left empty goes."""
+    groups, leaving = state.options["groups"], set(columns)
+    if target is _NEW:
+        taken = {*groups, *state.analysis._fit.study.source.columns}
+        target = next(name for k in range(1, len(taken) + 2) if (name := f"group {k}") not in taken)
+    edited = {
+        name: replace(group, columns=[column for column in group.columns if column not in leaving])
+        for name, group in groups.items()
+    }
+    if target is not _NONE:
+        group = edited.get(target, Group(()))
+        edited[target] = replace(group, columns=[*group.columns, *columns])
+    return _with_groups(state, {name: group for name, group in edited.items() if group.columns})
+
+
+def renamed(state: State, old: Hashable, new: str) -> State:
+    groups = state.options["groups"]
+    if new == text(old):
+        return state
+    if not new or new in groups:
+        raise InputError(f"A group needs a name of its own, and {quote(new)} is not one.")
+    supplementary = tuple(new if name == old else name for name in state.options["supplementary"])
+    groups = {new if name == old else name: group for name, group in groups.items()}
+    return state.refitted(groups=groups, supplementary=supplementary)
+
+
+def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
+    """Drop the options that named a group which is gone, or a level that is no longer analysed."""
+    gone = state.options["groups"].keys() - groups.keys()
+    options: dict[str, Any] = {"groups": groups}
+    options["supplementary"] = tuple(n for n in state.options["supplementary"] if n not in gone)
+    if state.analysis._rules.by_group and state.options["exclude"]:
+        analysed = {column for group in groups.values() for column in group.columns}
+        options["exclude"] = tuple(pair for pair in state.options["exclude"] if pair[0] in analysed)
+    return state.refitted(**options).viewed(highlight=None)

@@ -1,0 +1,112 @@
+"""Which panels each method shows, where, and what gestures on them do."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..arrays import Mask
+from ..charts import maps, summaries
+from ..charts.drawing import Drawing
+from ..charts.panel import Panel
+from .page import Node, Page, Slot
+from .state import State
+
+DRAW: dict[str, Callable[[Drawing, tuple[int, int]], Panel]] = {
+    "rows": maps.rows,
+    "columns": maps.columns,
+    "categories": maps.categories,
+    "variables": maps.variables,
+    "groups": maps.groups,
+    "biplot": maps.biplot,
+    "partial_rows": maps.partial_rows,
+    "partial_categories": maps.partial_categories,
+    "partial_axes": maps.partial_axes,
+    "scree": summaries.scree,
+    "rv": summaries.rv,
+    "cells": summaries.cells,
+}
+
+
+def arrangement(drawing: Drawing, width: int) -> dict[str, dict[str, Slot]]:
+    """The panels of the ``main`` row, the ``lower`` row, and each tab that has any."""
+    analysis = drawing.analysis
+    tall = min(max(int(0.47 * width), 340), 470)
+    half, whole = Slot(0.5, tall), Slot(1, tall + 110)
+    has_columns, has_categories = len(analysis.columns) > 0, len(analysis.categories) > 0
+    if drawing.method == "CA":
+        cells = hasattr(analysis, "chi2")
+        main = {"biplot": Slot(0.56, tall + 70), "cells": Slot(0.44, tall + 70)}
+        return {"main": main if cells else {"biplot": whole}, "lower": {"scree": Slot(0.45, 170)}}
+
+    second = "columns" if has_columns and drawing.method != "MCA" else "categories"
+    places = {"main": {"rows": half, second: half}, "lower": {"scree": Slot(0.45, 170)}}
+    if drawing.method != "PCA":
+        links = "groups" if drawing.mfa else "variables"
+        places["lower"] = {links: Slot(min(0.37, 300 / width), 225), "scree": Slot(0.34, 225)}
+    places["Biplot"] = {"biplot": whole}
+    if has_columns and has_categories and drawing.method != "PCA":
+        other = "categories" if second == "columns" else "columns"
+        places[other.capitalize()] = {other: whole}
+    if drawing.mfa:
+        partial = {"partial_rows": half, "partial_categories": half}
+        places["Partial points"] = partial if has_categories else {"partial_rows": whole}
+        places["Partial axes"] = {"partial_axes": half, "rv": half}
+    return places
+
+
+def panel_nodes(page: Page[State], drawing: Drawing, slots: dict[str, Slot]) -> list[Node]:
+    panels = [(DRAW[name](drawing, page.size(slot)), slot) for name, slot in slots.items()]
+    return [page.panel(panel, slot, **gestures(panel, drawing)) for panel, slot in panels]
+
+
+def gestures(panel: Panel, drawing: Drawing) -> dict[str, Any]:
+    if panel.name == "scree":
+        return {"pick": _pick_axis}
+    if panel.spec != "map":
+        return {}
+
+    def pick(state: State, value: dict[str, Any]) -> State:
+        """A row or a category selects its rows; anything else lights up its group."""
+        kind, number = value["id"][:1], value["id"][1:]
+        if kind == "r":
+            return _chosen(state, panel.cloud.at(int(number)), value["add"])
+        if kind == "k":
+            rows = drawing.fit.rows_of_level(int(number)) & ~drawing.fit.unplaced
+            return _chosen(state, rows, value["add"])
+        if not kind:
+            return state.selecting(None).viewed(highlight=None)
+        owner = value["owner"]
+        return state.viewed(highlight=None if owner == state.view.highlight else owner)
+
+    def brush(state: State, value: dict[str, Any]) -> State:
+        rows = panel.cloud.inside(*value["box"])
+        adding = value["add"] and state.selected is not None
+        return state.selecting(rows | state.selected if adding else rows)
+
+    found = {"pick": pick, **view_gestures(panel.name)}
+    return found if panel.cloud is None else {**found, "brush": brush}
+
+
+def view_gestures(name: str) -> dict[str, Any]:
+    """Zooming and dragging labels, for any state that has a view."""
+
+    def zoom(state: Any, value: list[float] | None) -> Any:
+        others = {panel: zoom for panel, zoom in state.view.zoom.items() if panel != name}
+        return state.viewed(zoom=others | ({name: tuple(value)} if value else {}))
+
+    def move(state: Any, value: dict[str, Any]) -> Any:
+        offsets = {**state.view.moved.get(name, {}), value["id"]: tuple(value["offset"])}
+        return state.viewed(moved={**state.view.moved, name: offsets})
+
+    return {"zoom": zoom, "move": move}
+
+
+def _chosen(state: State, rows: Mask, add: bool) -> State:
+    if add and state.selected is not None:
+        rows = state.selected & ~rows if state.selected[rows].all() else state.selected | rows
+    return state.selecting(rows)
+
+
+def _pick_axis(state: State, value: dict[str, Any]) -> State:
+    if not value["id"] or state.analysis.n_components == 1 == len(state.analysis._spectrum):
+        return state
+    return state.viewed(**{"x" if value["add"] else "y": int(value["id"].removeprefix("dim"))})

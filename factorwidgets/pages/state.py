@@ -1,0 +1,141 @@
+"""The explorer's state, and the step from one state to the next: refit, align, explain."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ..arrays import Floats, Mask, ratio
+from ..charts.drawing import with_axes
+from ..charts.panel import text
+from ..charts.view import View
+from ..methods.analysis import Analysis
+
+_COMPARED_ROWS = 5_000
+_KEEP_ORIENTATION = {"flip", "n_components"}
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """Handlers only edit ``options``, ``view`` and ``selected``; ``settle`` does the rest."""
+
+    analysis: Any  # an Analysis; None in the undo history, which should not keep results alive
+    options: Mapping[str, Any]
+    view: View
+    selected: Mask | None = None
+    ui: Mapping[str, Any] = field(default_factory=dict)  # paging, searches: outside undo and code
+    message: str = ""
+    realign: bool = False
+
+    @classmethod
+    def of(cls, analysis: Analysis, view: View) -> Self:
+        return cls(analysis, dict(vars(analysis._fit.study.options)), view)
+
+    def refitted(self, **options: Any) -> Self:
+        realign = self.realign or bool(options.keys() - _KEEP_ORIENTATION)
+        return replace(self, options={**self.options, **options}, realign=realign)
+
+    def viewed(self, **settings: Any) -> Self:
+        return replace(self, view=self.view.updated(**settings))
+
+    def selecting(self, rows: Mask | None) -> Self:
+        return replace(self, selected=rows if rows is not None and rows.any() else None)
+
+    def browsing(self, **ui: Any) -> Self:
+        return replace(self, ui={**self.ui, **ui})
+
+    def differs(self, other: "State") -> bool:
+        """Whether undo should stop between the two."""
+        return (
+            self.options is not other.options
+            or self.selected is not other.selected
+            or replace(self.view, tab=None) != replace(other.view, tab=None)
+        )
+
+    def remembered(self) -> Self:
+        return replace(self, analysis=None, message="")
+
+    def restored(self, past: "State") -> Self:
+        view = replace(past.view, tab=self.view.tab)
+        return replace(self, options=past.options, view=view, selected=past.selected, realign=False)
+
+
+def settle(old: State, new: State) -> State:
+    """Make ``new.analysis`` the analysis that its options and axes ask for."""
+    analysis, view, message = old.analysis, new.view, new.message
+    changes = {name: value for name, value in new.options.items() if value is not old.options[name]}
+    if changes:
+        flip = () if new.realign else new.options["flip"]
+        analysis = analysis._refit({**changes, "flip": flip})
+        if (view.x, view.y) == (old.view.x, old.view.y) and max(
+            view.x, view.y
+        ) > analysis.n_components:
+            view = replace(view, x=1, y=2)
+        if changes.keys() - _KEEP_ORIENTATION:
+            correlations = _correlations(analysis, old.analysis)
+            if new.realign and len(mirrored := np.flatnonzero(correlations.diagonal() < -1e-9)):
+                analysis = analysis._refit({"flip": (mirrored + 1).tolist()})
+            message = _what_changed(old.analysis, analysis, np.abs(correlations), view)
+            view = replace(view, zoom={})
+    analysis = with_axes(analysis, view.x, view.y)
+    if (view.x, view.y) != (old.view.x, old.view.y) and view.zoom == old.view.zoom:
+        view = replace(view, zoom={}, moved={})
+    options = new.options
+    if analysis is not old.analysis:
+        options = dict(vars(analysis._fit.study.options))
+    return replace(
+        new, analysis=analysis, options=options, view=view, message=message, realign=False
+    )
+
+
+def _correlations(new: Analysis, old: Analysis) -> Floats:
+    """Between the new axes and the old, over the rows active in both (a sample, if many)."""
+    masses = new._fit.axes.space.masses * old._fit.study.rows.active
+    rows = np.flatnonzero(masses)
+    if len(rows) > _COMPARED_ROWS:
+        rows = np.sort(np.random.default_rng(0).choice(rows, _COMPARED_ROWS, replace=False))
+    weights = ratio(masses[rows], masses[rows].sum(), undefined=0)
+
+    def standardised(analysis: Analysis) -> Floats:
+        axes = analysis._fit.axes
+        scores = axes.of_rows(rows, lambda space: space.scores(axes.loadings))
+        scores = (scores - (scores @ weights)[:, None]) * np.sqrt(weights)
+        return ratio(scores, np.linalg.norm(scores, axis=1)[:, None], undefined=0)
+
+    return standardised(new) @ standardised(old).T
+
+
+def _what_changed(old: Analysis, new: Analysis, strengths: Floats, view: View) -> str:
+    """``Without liking: dim 1 is the same axis (r = 0.98); dim 2 is new.``"""
+    before, after = old._fit.study, new._fit.study
+
+    def names(these: Any, those: Any) -> str:
+        found = [text(name) for name in these if name not in those]
+        return ", ".join(found[:3]) + (f" and {len(found) - 3:,} more" if len(found) > 3 else "")
+
+    was, now = before.options.supplementary, after.options.supplementary
+    causes = []
+    if before.options.groups is after.options.groups:
+        causes += [f"without {gone}"] if (gone := names(now, was)) else []
+        causes += [f"with {back}"] if (back := names(was, now)) else []
+    else:
+        causes.append("with the groups as edited")
+    if moved := int(after.rows.active.sum() - before.rows.active.sum()):
+        rows = f"{abs(moved):,} {'more' if moved > 0 else 'fewer'} active row"
+        causes.append(f"with {rows}{'s' * (abs(moved) > 1)}")
+    cause = ", ".join(causes) or "after the refit"
+
+    effects = []
+    for axis in (view.x, view.y) if new.n_components > 1 else (1,):
+        if axis > len(strengths):
+            continue
+        best = int(strengths[axis - 1].argmax())
+        r = strengths[axis - 1, best]
+        former = "the same axis" if best == axis - 1 else f"the former dim {best + 1}"
+        if r < 0.7:
+            effects.append(f"dim {axis} is new")
+        else:
+            close = former if r >= 0.9 else f"close to the former dim {best + 1}"
+            effects.append(f"dim {axis} is {close} (r = {r:.2f})")
+    return f"{cause[0].upper()}{cause[1:]}: {'; '.join(effects)}."

@@ -1,0 +1,128 @@
+"""Tables on a page: sorted and paged in the kernel, and exported as CSV."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints, Mask
+from ..charts.panel import text
+from .page import Download, Node, Page
+
+_PAGE = 12
+
+
+def cell(value: Any, column: str = "") -> str:
+    """A value as a table shows it."""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, float | np.floating):
+        return f"{value:,}" if isinstance(value, int | np.integer) else text(value)
+    if np.isnan(value):
+        return ""
+    if column.startswith("p_"):
+        return "< 1e-300" if value < 1e-300 else f"{value:.1e}" if value < 1e-3 else f"{value:.3f}"
+    return f"{value:,.0f}" if abs(value) >= 1e3 else f"{value:.{1 if abs(value) >= 100 else 3}f}"
+
+
+def table_node(
+    page: Page[Any],
+    state: Any,
+    key: str,
+    table: pd.DataFrame,
+    title: str = "",
+    among: Ints | None = None,
+    marked: Mask | None = None,
+    click: Callable[[Any, int], Any] | None = None,
+    size: int = _PAGE,
+) -> Node:
+    """One page of the lines ``among``. ``click`` gets the position of a line in the table."""
+    column, descending, number = state.ui.get(key, (None, False, 0))
+    lines = np.arange(len(table)) if among is None else among
+    if column is not None and column <= table.shape[1]:
+        keys = table.index.to_flat_index() if column == 0 else table.iloc[:, column - 1]
+        values = pd.Series(keys.to_numpy()[lines])
+        values = values.map(text) if values.dtype == object else values
+        lines = lines[values.sort_values(ascending=not descending, kind="stable").index]
+    number = max(min(number, (len(lines) - 1) // size), 0)
+    shown = lines[number * size : (number + 1) * size]
+
+    def handle(state: Any, value: dict[str, int]) -> Any:
+        if "line" in value:
+            return click(state, value["line"]) if click else state
+        if "page" in value:
+            return state.browsing(**{key: (column, descending, value["page"])})
+        again = value["sort"] == column
+        return state.browsing(
+            **{key: (value["sort"], not descending if again else value["sort"] > 0, 0)}
+        )
+
+    page.handlers[key] = handle
+    names = [text(name) for name in table.columns]
+    part = table.iloc[shown]
+    return {
+        "type": "table",
+        "key": key,
+        "title": title,
+        "header": [
+            " · ".join(text(name) for name in table.index.names if name is not None),
+            *names,
+        ],
+        "cells": [
+            [text(label), *(cell(value, name) for value, name in zip(row, names, strict=True))]
+            for label, *row in part.itertuples(name=None)
+        ],
+        "lines": shown.tolist(),
+        "marked": [] if marked is None else shown[marked[shown]].tolist(),
+        "clickable": click is not None,
+        "sort": column,
+        "descending": descending,
+        "page": number,
+        "size": size,
+        "total": len(lines),
+    }
+
+
+def csv_download(name: str, table: pd.DataFrame) -> Download:
+    """Unrounded. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(value: Any) -> Any:
+        if pd.api.types.is_number(value) or value is None:
+            return value
+        words = str(value)
+        return f"'{words}" if words.lstrip()[:1] in ("=", "+", "-", "@") else words
+
+    index = table.index
+    labels = [index.get_level_values(level) for level in range(index.nlevels)]
+    parts = [pd.Series(level) for level in labels]
+    parts += [table.iloc[:, at].reset_index(drop=True) for at in range(table.shape[1])]
+    parts = [
+        part if part.dtype.kind in "biuf" else part.astype(object).map(inert) for part in parts
+    ]
+    header = [inert("name" if label is None else label) for label in [*index.names, *table.columns]]
+    content = pd.concat(parts, axis=1).to_csv(index=False, header=header)
+    return Download(f"{name}.csv", "text/csv", content.encode("utf-8-sig"))
+
+
+def results_table(analysis: Any, name: str, axes: list[int] | None = None) -> pd.DataFrame:
+    """One kind of result in one table, on those axes (counted from 0) or on all."""
+    elements = getattr(analysis, name)
+    if isinstance(elements, pd.DataFrame):
+        return elements
+    columns = {
+        f"{aid} {axis + 1}": elements._array(aid)[:, axis]
+        for aid in ("coord", "contrib", "cos2", "vtest")
+        if hasattr(type(elements), aid)
+        for axis in axes or range(analysis.n_components)
+    }
+    columns["supplementary"] = elements._array("supplementary")
+    index = analysis._fit.study.source.row_names if name == "rows" else elements._index
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def table_names(analysis: Any) -> list[str]:
+    """The results that the analysis has."""
+    names = [name for name in ("rows", "columns", "categories") if len(getattr(analysis, name))]
+    extra = {"MFA": ["variables", "groups", "lg", "rv"], "CA": []}
+    return [*names, *extra.get(analysis._rules.method, ["variables"]), "eigenvalues"]

@@ -1,0 +1,262 @@
+"""The tabs under the maps. Only the open one is computed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..charts import render
+from ..charts.drawing import Drawing
+from ..charts.view import CHOICES, LAYERS
+from ..errors import plural
+from .code import python_code
+from .editor import group_editor
+from .page import Download, Node, Page, Slot
+from .panels import DRAW, panel_nodes
+from .state import State
+from .tables import csv_download, results_table, table_names, table_node
+
+Places = dict[str, dict[str, Slot]]
+Content = Callable[[Page[State], State, Drawing], list[Node | None]]
+_LONGEST_CODE = 20_000
+
+
+def tab_nodes(
+    page: Page[State], state: State, drawing: Drawing, places: Places
+) -> list[Node | None]:
+    """The row of tabs, and the open one's content."""
+
+    def pictures(name: str) -> Content:
+        def content(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+            scaling = _scaling(page, state) if name == "Biplot" else None
+            return [scaling, page.box("pictures", "row", panel_nodes(page, drawing, places[name]))]
+
+        return content
+
+    tabs = {name: pictures(name) for name in places if name not in ("main", "lower")}
+    tabs |= {
+        "Axis description": _axis_description,
+        "Tables": _tables,
+        "Selection": _selection,
+        "Groups": group_editor,
+        "Display": _display,
+        "Notes": _notes,
+        "Code": _code,
+        "Export": lambda page, state, drawing: _export(page, state, drawing, places),
+    }
+    counts = {"Notes": len(state.analysis.notes)}
+    counts["Selection"] = 0 if state.selected is None else int(state.selected.sum())
+    buttons = [
+        page.control(
+            "tab",
+            f"tab:{name}",
+            f"{name} ({counts[name]:,})" if counts.get(name) else name,
+            name == state.view.tab,
+            lambda state, on, name=name: state.viewed(tab=name if on else None),  # type: ignore[misc]
+        )
+        for name in tabs
+    ]
+    drawer = None
+    if (name := state.view.tab) in tabs:
+        drawer = page.box(f"drawer:{name}", "drawer", tabs[str(name)](page, state, drawing))
+    return [page.box("tabs", "tabs", buttons), drawer]
+
+
+def setting(page: Page[State], state: State, kind: str, name: str, label: str, **more: Any) -> Node:
+    """A control for one setting of the view."""
+    value = getattr(state.view, name)
+
+    def handle(state: State, value: Any) -> State:
+        return state.viewed(**{name: value})
+
+    if kind == "select":
+        options = more.pop("options", None) or [(one, one or "none") for one in CHOICES[name]]
+        if value not in dict(options):
+            options = [*options, (value, str(value))]
+        return page.select(name, label, options, value, handle, **more)
+    return page.control(kind, name, label, value, handle, **more)
+
+
+def _scaling(page: Page[State], state: State) -> Node:
+    join = setting(page, state, "check", "join", "join ordered levels")
+    return page.box("biplot", "bar", [setting(page, state, "select", "scaling", "scaling"), join])
+
+
+def _axis_description(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    sides = []
+    for axis in drawing.shown:
+        found = state.analysis.describe(axis + 1)._filled()
+        nodes = [page.text("axis", drawing.axis_name(axis), "heading")]
+        nodes += [table_node(page, state, f"dim{axis}:{n}", t, n, size=6) for n, t in found]
+        nodes += [] if found else [page.text("none", "Nothing is linked with it at the 5% level.")]
+        sides.append(page.box(f"dim{axis}", "side", nodes))
+    hint = "Tests at the 5% level. Active variables built the axes, so theirs are only descriptive."
+    return [page.box("axes", "row", sides), page.text("hint", hint, "hint")]
+
+
+def _tables(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    names = table_names(state.analysis)
+    name = chosen if (chosen := state.ui.get("table")) in names else names[0]
+    options = [(one, {"lg": "Lg", "rv": "RV"}.get(one, one)) for one in names]
+    tools = [page.select("table", "table", options, name, lambda s, one: s.browsing(table=one))]
+    linked: dict[str, Any] = {}
+    if name == "rows":
+        only = state.ui.get("only", False)
+        tools.append(
+            page.control(
+                "check", "only", "selected rows only", only, lambda s, v: s.browsing(only=v)
+            )
+        )
+        linked = {"marked": state.selected, "click": _toggle_row}
+        if only:
+            linked["among"] = np.flatnonzero([] if state.selected is None else state.selected)
+
+    def download(state: State) -> Download:
+        table = results_table(state.analysis, name)
+        return csv_download(name, table.iloc[linked["among"]] if "among" in linked else table)
+
+    tools.append(page.button("csv", "Download CSV", download))
+    table = results_table(state.analysis, name, drawing.shown)
+    return [
+        page.box("tools", "bar", tools),
+        table_node(page, state, f"table:{name}", table, **linked),
+    ]
+
+
+def _toggle_row(state: State, row: int) -> State:
+    count = len(state.analysis.rows)
+    rows = np.zeros(count, dtype=bool) if state.selected is None else state.selected.copy()
+    rows[row] = ~rows[row]
+    return state.selecting(rows)
+
+
+def _selection(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    selected, roles = state.selected, drawing.study.rows
+    out = drawing.study.chosen_supplementary
+    leaving = np.zeros_like(out) if selected is None else selected & roles.active
+    returning = out & selected if selected is not None and (out & selected).any() else out
+
+    def move(rows: Any) -> Any:
+        return lambda state: state.refitted(supplementary_rows=rows)
+
+    tools = [
+        page.button(
+            "set aside", "Make supplementary", move(out | leaving), disabled=not leaving.any()
+        ),
+        page.button(
+            "restore",
+            f"Restore {plural(int(returning.sum()), 'row')}" if out.any() else "Restore rows",
+            move(out & ~returning),
+            disabled=not out.any(),
+        ),
+        page.button(
+            "clear", "Clear selection", lambda s: s.selecting(None), disabled=selected is None
+        ),
+    ]
+    nodes: list[Node | None] = [page.box("tools", "bar", tools)]
+    if selected is None:
+        hint = "Drag over the rows, or click a row or a category. Hold Shift to add."
+        return [*nodes, page.text("hint", hint, "hint")]
+    names = drawing.source.row_names[np.flatnonzero(selected)[:12]]
+    more = f" and {selected.sum() - 12:,} more" if selected.sum() > 12 else ""
+    nodes.append(page.text("names", ", ".join(map(str, names)) + more))
+    usable = selected & ~roles.aside & (roles.weights(selected) > 0)
+    if not usable.any() or not (roles.active & ~selected).any():
+        return nodes
+    found = state.analysis.describe_rows(selected)._filled()
+    heading = "What sets them apart" if found else "Nothing sets them apart at the 5% level."
+    nodes.append(page.text("heading", heading, "heading"))
+    return nodes + [table_node(page, state, f"apart:{n}", t, n, size=8) for n, t in found]
+
+
+def _display(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    def control(kind: str, name: str, label: str, **more: Any) -> Node:
+        return setting(page, state, kind, name, label, **more)
+
+    def layer(name: str) -> Node:
+        def show(state: State, on: bool) -> State:
+            hidden = {*state.view.hide, name} - ({name} if on else set())
+            return state.viewed(hide=[one for one in LAYERS if one in hidden])
+
+        return page.control("check", f"show:{name}", name, name not in state.view.hide, show)
+
+    tops = [(None, "all"), *((count, str(count)) for count in (5, 10, 20, 50, 100))]
+    levels = [(level, f"{level:.0%}") for level in (0.5, 0.8, 0.9, 0.95, 0.99)]
+    share = {"min": 0, "max": 1, "step": 0.05}
+    present = [name for name in LAYERS[:3] if len(getattr(state.analysis, name))] + [*LAYERS[3:]]
+    lines = {
+        "Show": [layer(name) for name in present],
+        "Rows": [
+            control("range", "min_row_cos2", "rows’ cos² at least", **share),
+            control("select", "top_rows", "top contributing rows", options=tops),
+        ],
+        "Columns": [
+            control("range", "min_column_cos2", "columns’ cos² at least", **share),
+            control("select", "top_columns", "top contributing columns", options=tops),
+        ],
+        "Points": [
+            control("select", "size", "size by"),
+            control("select", "ellipses", "ellipses"),
+            control("select", "level", "level", options=levels),
+        ],
+        "Labels": [
+            control("input", "find", "find", hint="a name", live=True),
+            control("range", "label_size", "label size", min=8, max=18, step=1),
+        ],
+    }
+    if drawing.method == "CA":
+        lines["Biplot"] = _scaling(page, state)["children"][:1]
+    return [
+        page.box(name, "bar", [page.text("name", name, "term"), *nodes])
+        for name, nodes in lines.items()
+    ]
+
+
+def _notes(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    notes = state.analysis.notes or ["The table was analysed as it is."]
+    return [page.text(f"note{at}", note) for at, note in enumerate(notes)]
+
+
+def _code(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
+    code = python_code(state)
+    if len(code) > _LONGEST_CODE:
+        hint = f"The code has {len(code):,} characters. Download it, or call explorer.code()."
+        shown = page.text("long", hint, "hint")
+    else:
+        shown = page.text("code", code, "code")
+    save = page.button(
+        "py", "Download", lambda _: Download("analysis.py", "text/x-python", code.encode())
+    )
+    hint = page.text("hint", "Run it where the table is named data.", "hint")
+    return [shown, page.box("tools", "bar", [save, hint])]
+
+
+def _export(page: Page[State], state: State, drawing: Drawing, places: Places) -> list[Node | None]:
+    slots = {name: slot for place in places.values() for name, slot in place.items()}
+    name = chosen if (chosen := state.ui.get("export")) in slots else next(iter(slots))
+
+    def retitle(state: State, title: str) -> State:
+        others = {panel: words for panel, words in state.view.titles.items() if panel != name}
+        return replace(
+            state, view=replace(state.view, titles=others | ({name: title} if title else {}))
+        )
+
+    def save(kind: str, mime: str) -> Any:
+        def picture(state: State) -> Download:
+            now = Drawing(state.analysis, state.view, state.selected)
+            spec = render.specification([DRAW[name](now, page.size(slots[name]))])
+            return Download(f"{name}.{kind}", mime, render.picture(spec, kind, scale=3))
+
+        return page.button(kind, kind.upper(), picture)
+
+    options = [(one, one.replace("_", " ").replace("scree", "eigenvalues")) for one in slots]
+    nodes = [
+        page.select("export", "panel", options, name, lambda s, one: s.browsing(export=one)),
+        page.control(
+            "input", "caption", "title", state.view.titles.get(name, ""), retitle, hint="as shown"
+        ),
+        save("svg", "image/svg+xml"),
+        save("png", "image/png"),
+    ]
+    return [page.box("picture", "bar", nodes)]

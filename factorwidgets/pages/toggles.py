@@ -1,0 +1,105 @@
+"""The switches: one for each group and, outside MFA, for each column in no group."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints
+from ..charts import palette
+from ..charts.drawing import Drawing
+from ..charts.panel import text
+from ..tables.schema import Kind
+from .page import Node, Page
+from .state import State
+
+_MOST = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Toggle:
+    key: str
+    name: Hashable
+    members: list[Hashable]  # what else stands for some of its columns in ``supplementary``
+    size: int | None
+    colour: str
+    active: bool
+    locked: bool
+
+
+def toggles(
+    drawing: Drawing, search: str = "", most: int | None = None
+) -> tuple[list[Toggle], int]:
+    """The first toggles whose name holds the search, and how many there are in all."""
+    study, names = drawing.study, drawing.source.columns
+    analysed = np.zeros(len(names), dtype=bool)
+    analysed[study.table.variable] = True
+    usable, words = analysed & ~study.schema.passive, search.casefold()
+    groups = list(enumerate(study.schema.groups.items()))
+    loose: Ints = np.flatnonzero(analysed & (study.schema.group_of < 0))
+    total = len(groups) + len(loose)
+    if words:
+        groups = [group for group in groups if words in text(group[1][0]).casefold()]
+        loose = loose[[words in text(name).casefold() for name in names[loose].tolist()]]
+
+    found = []
+    for number, (name, positions) in groups[:most]:
+        active = name not in study.options.supplementary
+        active = active if drawing.mfa else bool(study.active[positions].any())
+        members = [] if drawing.mfa else list(study.options.groups[name].columns)
+        colour, locked = palette.group_colour(number), not (drawing.mfa or usable[positions].any())
+        found.append(
+            Toggle(f"toggle:g{number}", name, members, len(positions), colour, active, locked)
+        )
+    for position in loose[: None if most is None else most - len(found)].tolist():
+        look = drawing.variable_colour(position), bool(study.active[position]), not usable[position]
+        found.append(Toggle(f"toggle:v{position}", names[position], [], None, *look))
+    return found, total
+
+
+def switched(state: State, toggle: Toggle, on: bool) -> State:
+    meant = {toggle.name, *toggle.members} if on else {toggle.name}
+    others = tuple(name for name in state.options["supplementary"] if name not in meant)
+    return state.refitted(supplementary=others if on else (*others, toggle.name))
+
+
+def toggle_bar(page: Page[State], state: State, drawing: Drawing) -> Node:
+    search = state.ui.get("toggles", "")
+    shown, total = toggles(drawing, search, _MOST)
+    active_kinds = drawing.analysis._rules.active
+    only = "numbers" if Kind.NUMERIC in active_kinds else "levels"
+    only = "counts" if drawing.method == "CA" else only
+    nodes = [
+        page.control(
+            "switch",
+            toggle.key,
+            text(toggle.name),
+            toggle.active,
+            lambda state, on, toggle=toggle: switched(state, toggle, on),  # type: ignore[misc]
+            detail="" if toggle.size is None else f"{toggle.size:,}",
+            colour=toggle.colour,
+            refusal=f"{text(toggle.name)} stays supplementary: {drawing.method} analyses {only}."
+            if toggle.locked
+            else "",
+            last=f"{text(toggle.name)} is the last active {'group' if toggle.size else 'column'}: "
+            "an analysis needs one. Switch another on first."
+            if len(shown) == total
+            else "",
+        )
+        for toggle in shown
+    ]
+    if total > _MOST and not page.offline:
+        hint = f"search all {total:,}"
+        nodes.append(
+            page.control(
+                "input",
+                "toggles",
+                "Find a switch",
+                search,
+                lambda s, v: s.browsing(toggles=v),
+                hint=hint,
+                bare=True,
+                live=True,
+            )
+        )
+    return page.box("switches", "bar", nodes)

@@ -1,0 +1,1 @@
+"""The notebook widgets: pages, kept in step with a browser."""

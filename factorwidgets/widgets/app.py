@@ -1,0 +1,202 @@
+"""A widget that shows a page: it takes the browser's events, and sends back the next scene."""
+
+import hashlib
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import anywidget
+import traitlets
+from IPython.display import DisplayHandle, display
+
+from ..charts import render
+from ..errors import InputError
+from ..pages.page import Download, Page
+from . import assets
+
+_UNDO_STEPS = 50
+# With a kernel the widget hides the picture. Without one, the picture hides the widget's error.
+_FALLBACK_STYLE = """<style class="fw-fallback">
+.jp-OutputArea-child:has(.fw-fallback),
+.jp-OutputArea-child:has(.fw-explorer[data-revision]) + :has(.fw-fallback) + *,
+.jp-OutputArea-child:has(+ * .fw-fallback):not(:has(.fw-explorer)) { display: none !important; }
+</style>"""
+
+
+class Library(anywidget.AnyWidget):
+    """The scripts, sent once for each kernel and shared by all its widgets."""
+
+    _esm = "export default {};"
+    _current: ClassVar["Library | None"] = None
+    content = traitlets.Bytes().tag(sync=True)
+    digest = traitlets.Unicode().tag(sync=True)
+
+    @classmethod
+    def shared(cls) -> "Library":
+        if cls._current is None or cls._current.comm is None:
+            content = assets.library()
+            cls._current = cls(content=content, digest=hashlib.sha256(content).hexdigest()[:16])
+        return cls._current
+
+
+class Live(traitlets.TraitType[Any, Any]):
+    """A trait that mirrors the widget's state: setting it does what the gesture does."""
+
+    allow_none = True
+
+    def set(self, obj: Any, value: Any) -> None:
+        if not obj._shows(self.name, value):
+            obj._act(lambda state: obj._assigned(state, self.name, value))
+
+    def publish(self, obj: Any, value: Any) -> None:
+        super().set(obj, value)
+
+
+class App(anywidget.AnyWidget):
+    """The state is immutable, and only replaced once its scene has been drawn without error.
+
+    A state has ``differs``, ``remembered`` and ``restored``, which serve undo.
+    """
+
+    _esm = assets.static("loader.js")
+    _library = anywidget.WidgetTrait().tag(sync=True)
+    _scene = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, state: Any) -> None:
+        self._lock = threading.RLock()  # the kernel may run a click beside a cell
+        self._state, self._first = state, state.remembered()
+        self._past: deque[Any] = deque(maxlen=_UNDO_STEPS)
+        self._handlers: dict[str, Any] = {}
+        self._width, self._version = 900, 1
+        self._pictures: list[DisplayHandle] = []
+        self._pictured = 0
+        self._published: dict[str, Any] = {}
+        scene = self._drawn(state, can_undo=False)
+        super().__init__(_library=Library.shared(), _scene=self._stamped(scene))
+        self._publish(None)
+        self.on_msg(self._receive)
+
+    def _draw(self, page: Page[Any], state: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _settle(self, old: Any, new: Any) -> Any:
+        """Do the work that the edits from ``old`` to ``new`` call for."""
+        raise NotImplementedError
+
+    def _traits_of(self, state: Any, old: Any) -> dict[str, Any]:
+        """The values of the ``Live`` traits, or of those that may differ from ``old``."""
+        raise NotImplementedError
+
+    def _assigned(self, state: Any, name: str, value: Any) -> Any:
+        """The state after a ``Live`` trait is set."""
+        raise NotImplementedError
+
+    def _shows(self, name: str, value: Any) -> bool:
+        return name in self._published and self._published[name] is value
+
+    def _drawn(self, state: Any, can_undo: bool) -> dict[str, Any]:
+        page: Page[Any] = Page(self._width, can_undo)
+        scene = self._draw(page, state)
+        self._handlers |= page.handlers
+        self._panels = page.panels
+        return scene
+
+    def _stamped(self, scene: dict[str, Any], answers: str = "", error: str = "") -> dict[str, Any]:
+        stamp = {"version": self._version, "width": self._width, "answers": answers, "error": error}
+        return scene | stamp
+
+    def _act(self, edit: Callable[[Any], Any], answers: str = "") -> None:
+        """Move to the next state. On failure keep this one, show why, and raise."""
+        with self._lock:
+            if self._state is None:
+                raise InputError("This widget is closed. Make another with explore().")
+            old, past = self._state, self._past.copy()
+            try:
+                self._undone = False
+                edited = edit(old)
+                new = self._settle(old, edited)
+                if not self._undone and new.differs(old):
+                    self._past.append(old.remembered())
+                scene = self._drawn(new, bool(self._past))
+            except (Exception, KeyboardInterrupt) as error:
+                self._past = past
+                self._version += 1
+                self._scene = self._stamped(self._scene, answers, _explained(error))
+                raise
+            self._state = new
+            self._version += edited is not old
+            self._scene = self._stamped(scene, answers)
+            self._publish(old)
+
+    def _publish(self, old: Any) -> None:
+        """Update every trait before any observer is told."""
+        values = self._traits_of(self._state, old)
+        self._published |= values
+        with self.hold_trait_notifications():
+            for name, value in values.items():
+                getattr(type(self), name).publish(self, value)
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        if "idle" in message:
+            self._refresh_pictures()
+            return
+        try:
+            self._act(lambda state: self._after(state, message["events"]), message["id"])
+        except (InputError, KeyboardInterrupt):
+            pass  # the widget shows it; anything else also goes to the kernel's log
+
+    def _after(self, state: Any, events: list[tuple[str, Any]]) -> Any:
+        for key, value in events:
+            if key == "width":
+                self._width = int(value)
+            elif key == "reset":
+                state = state.restored(self._first)
+            elif key == "undo":
+                state = state.restored(self._past.pop()) if self._past else state
+                self._undone = True
+            elif isinstance(result := self._handlers[key](state, value), Download):
+                self.send({"download": result.name, "mime": result.mime}, [result.content])
+            else:
+                state = result
+        return state
+
+    def _picture(self) -> dict[str, Any]:
+        """The main panels, for readers without a kernel."""
+        bundle, metadata = render.png_bundle(render.specification(self._panels[:2]), repr(self))
+        self._pictured = self._version
+        return {"obj": bundle, "metadata": metadata, "raw": True}
+
+    def _refresh_pictures(self) -> None:
+        with self._lock:
+            if self._pictures and self._pictured != self._version:
+                picture = self._picture()
+                for handle in self._pictures:
+                    handle.update(**picture)
+
+    def _ipython_display_(self) -> None:
+        """The widget, then a picture for a notebook that is reopened or converted."""
+        with self._lock:
+            self._library = Library.shared()
+            bundle, _ = self._repr_mimebundle_() or ({}, {})
+            display({**bundle, "text/plain": repr(self)}, raw=True)
+            display({"text/html": _FALLBACK_STYLE, "text/plain": ""}, raw=True)
+            picture = self._picture()
+            self._pictures.append(display(picture.pop("obj"), display_id=True, **picture))
+
+    def close(self) -> None:
+        """Remove the widget and let go of its data."""
+        super().close()
+        if getattr(self, "_state", None) is not None:
+            self._state = self._first = None
+            self._handlers, self._panels, self._published, self._scene = {}, [], {}, {}
+            self._past.clear()
+            for trait in self.traits().values():
+                if isinstance(trait, Live):
+                    self._trait_values.pop(str(trait.name), None)
+
+
+def _explained(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return "Interrupted."
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,90 @@
+"""The explorer of an analysis."""
+
+from typing import Any
+
+import traitlets
+
+from ..charts.drawing import Drawing
+from ..charts.plots import selected_rows
+from ..charts.view import View
+from ..methods.analysis import Analysis
+from ..pages.code import python_code
+from ..pages.layout import default_colour, explorer_scene
+from ..pages.page import Page
+from ..pages.state import State, settle
+from .app import App, Live
+
+
+class Explorer(App):
+    """An analysis as a widget. Setting a trait does what the click does, with or without a browser.
+
+    Attributes
+    ----------
+    supplementary : list
+        The groups or columns that are switched off.
+    supplementary_rows, selection : list
+        Index labels. Either can be set with a boolean mask.
+    x, y : int
+        The axes shown, numbered from 1.
+    color
+        A column's name, ``"cos2"``, ``"contrib"`` or None.
+    analysis : Analysis
+        What is on screen; read-only.
+    """
+
+    supplementary = Live()
+    supplementary_rows = Live()
+    selection = Live()
+    x = Live()
+    y = Live()
+    color = Live()
+    analysis = Live()
+
+    def __init__(self, analysis: Analysis, **view: Any) -> None:
+        first = state = State.of(analysis, View())
+        for name in ("supplementary", "supplementary_rows", "selection"):
+            if name in view:
+                state = self._assigned(state, name, view.pop(name))
+        state = settle(first, state.viewed(**view))
+        if "color" not in view:
+            state = state.viewed(color=default_colour(Drawing(state.analysis, state.view)))
+        super().__init__(state)
+
+    def code(self, data: str = "data") -> str:
+        """Python that binds ``analysis`` to what is on screen and displays the same view.
+
+        ``data`` is the name of the original table where the code will run.
+        """
+        return python_code(self._state, data)
+
+    def _draw(self, page: Page[Any], state: State) -> dict[str, Any]:
+        return explorer_scene(page, state)
+
+    def _settle(self, old: State, new: State) -> State:
+        return settle(old, new)
+
+    def _assigned(self, state: State, name: str, value: Any) -> State:
+        if name == "analysis":
+            raise traitlets.TraitError("analysis is read-only. Set supplementary, or call refit.")
+        if name == "selection":
+            return state.selecting(selected_rows(state.analysis, value))
+        if name.startswith("supplementary"):
+            return state.refitted(**{name: value})
+        return state.viewed(**{name: value})
+
+    def _traits_of(self, state: State, old: State | None) -> dict[str, Any]:
+        study = state.analysis._fit.study
+        values = {name: getattr(state.view, name) for name in ("x", "y", "color")}
+        values |= {"analysis": state.analysis, "supplementary": state.analysis.supplementary}
+        if (
+            old is None
+            or old.options["supplementary_rows"] is not state.options["supplementary_rows"]
+        ):
+            values["supplementary_rows"] = study.source.index[study.chosen_supplementary].tolist()
+        if old is None or old.selected is not state.selected:
+            rows = state.selected
+            values["selection"] = [] if rows is None else study.source.index[rows].tolist()
+        return values
+
+    def __repr__(self) -> str:
+        return "Closed explorer" if self._state is None else str(self._state.analysis._headline())

@@ -1,0 +1,111 @@
+/** A whole page: draws each scene from the backend, and says when it has finished. */
+
+import "./style.css";
+import type { Backend } from "./backend";
+import type { Context } from "./context";
+import { debounced, element, setText } from "./dom";
+import type { Library } from "./library";
+import { readTheme, watchTheme } from "./theme";
+import { Tooltip } from "./tooltip";
+import { box } from "./tree";
+
+export { Kernel } from "./kernel";
+
+const GLIDE_MS = 500;
+const NARROW = 560;
+const CLOSED = "The kernel is closed. Run the cell again to go on exploring.";
+
+export function mount(el: HTMLElement, backend: Backend, library: Library, signal: AbortSignal) {
+  const fields = element("fieldset");
+  const bar = element("div", "fw-progress");
+  const root = element("div", "fw-explorer", element("style", "", library.css), bar, fields);
+  // Keep JupyterLab's own shortcuts out of the controls.
+  root.dataset.lmSuppressShortcuts = "true";
+  bar.role = "progressbar";
+  el.append(root);
+
+  const tooltip = new Tooltip(root);
+  const context: Context = {
+    backend,
+    library,
+    theme: readTheme(root),
+    panels: new Set(),
+    alert: (message) => setText(root.querySelector(".fw-alert") ?? element("p"), message),
+    hover(mark, lines, event) {
+      tooltip.show(lines, event);
+      for (const panel of context.panels) panel.focus(mark);
+    },
+  };
+  const tree = box(context);
+  fields.append(tree.el);
+
+  let turn = 0;
+  let painted = 0;
+  const raise = (name: string) => {
+    root.dataset[name] = String(Number(root.dataset[name] ?? 0) + 1);
+  };
+
+  async function show() {
+    const mine = ++turn;
+    const { root: nodes, error, version } = backend.scene;
+    context.theme = readTheme(root);
+    tooltip.show();
+    tree.update(nodes);
+    context.alert(error);
+    showStatus();
+    const panels = [...context.panels];
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches || document.hidden;
+    const glides = !still && panels.some((panel) => panel.moves);
+    const start = performance.now() - 16;
+    for (let first = true; mine === turn && !signal.aborted; first = false) {
+      const elapsed = glides ? Math.min((performance.now() - start) / GLIDE_MS, 1) : 1;
+      const due = panels.filter((panel) => first || panel.moves);
+      await Promise.all(due.map((panel) => panel.paint(1 - (1 - elapsed) ** 3)));
+      if (first) raise("paints");
+      if (elapsed === 1) {
+        if (mine === turn && version !== painted && !backend.status.pending) {
+          painted = version;
+          raise("revision");
+        }
+        return;
+      }
+      await new Promise(requestAnimationFrame);
+    }
+  }
+
+  function showStatus() {
+    const { connected, pending, progress } = backend.status;
+    root.ariaBusy = String(pending);
+    bar.style.width = progress === null ? "" : `${100 * progress}%`;
+    bar.ariaValueNow = progress === null ? null : String(Math.round(100 * progress));
+    if (!connected) context.alert(CLOSED);
+    else if (fields.disabled) context.alert("");
+    fields.disabled = !connected;
+  }
+
+  function repaint() {
+    context.theme = readTheme(root);
+    for (const panel of context.panels) panel.restyle();
+  }
+
+  const reportWidth = debounced(() => {
+    const width = root.clientWidth;
+    if (width && Math.abs(width - backend.scene.width) > 4) backend.send("width", width, true);
+  }, 120);
+  const observer = new ResizeObserver(() => {
+    if (!root.clientWidth) return;
+    root.classList.toggle("fw-narrow", root.clientWidth < NARROW);
+    repaint();
+    reportWidth();
+  });
+  observer.observe(root);
+  watchTheme(repaint, signal);
+  signal.addEventListener("abort", () => {
+    observer.disconnect();
+    tree.destroy?.();
+    root.remove();
+  });
+  const showOrExplain = () => show().catch((error) => context.alert(`Cannot draw: ${error}`));
+  backend.listen(showOrExplain, showStatus);
+  showOrExplain();
+}

@@ -1,0 +1,135 @@
+/** What the kernel sends: a tree of nodes, as factorwidgets/pages/page.py builds it. */
+
+interface Keyed<Type extends string> {
+  type: Type;
+  key: string;
+}
+
+interface Control<Type extends string, Value> extends Keyed<Type> {
+  label: string;
+  value: Value;
+  /** The label is for screen readers only. */
+  bare?: boolean;
+}
+
+export interface BoxNode extends Keyed<"box"> {
+  style: string;
+  children: SceneNode[];
+}
+
+export interface TextNode extends Keyed<"text"> {
+  text: string;
+  style: string;
+}
+
+export interface SwitchNode extends Control<"switch", boolean> {
+  detail: string;
+  colour: string;
+  /** Why it cannot be used at all; and why it cannot be the last to go off. */
+  refusal: string;
+  last: string;
+}
+
+export type SelectNode = Control<"select", number> & { options: string[] };
+export type CheckNode = Control<"check", boolean>;
+export type TabNode = Control<"tab", boolean>;
+export type RangeNode = Control<"range", number> & { min: number; max: number; step: number };
+export type InputNode = Control<"input", string> & { hint: string; live?: boolean };
+export type ButtonNode = Keyed<"button"> & { label: string; title?: string; disabled?: boolean };
+
+export interface TableNode extends Keyed<"table"> {
+  title: string;
+  header: string[];
+  cells: string[][];
+  lines: number[];
+  marked: number[];
+  clickable: boolean;
+  sort: number | null;
+  descending: boolean;
+  page: number;
+  size: number;
+  total: number;
+}
+
+/** One value for all lines, one text for each, or numbers in the scene's buffer. */
+export type Column = string | number | (string | number)[] | { start: number; bytes: number };
+
+export interface Dataset {
+  length: number;
+  columns: Record<string, Column>;
+}
+
+/** The centre, and the least span on x and y. */
+export type Frame = [number, number, number, number];
+/** The centre, and the magnification. */
+export type Zoom = [number, number, number];
+
+export interface PanelNode extends Keyed<"panel"> {
+  name: string;
+  spec: string;
+  title: string;
+  caption: string[];
+  span: number;
+  height: number;
+  padding: { left: number; right: number; top: number; bottom: number };
+  values: { keys: string[]; colours: string[] } & Record<string, unknown>;
+  legend: string[];
+  legendTitle: string;
+  frame: Frame | null;
+  zoom: Zoom | null;
+  gestures: string[];
+  data: Record<string, Dataset>;
+}
+
+export type SceneNode =
+  | BoxNode
+  | TextNode
+  | SwitchNode
+  | SelectNode
+  | CheckNode
+  | TabNode
+  | RangeNode
+  | InputNode
+  | ButtonNode
+  | TableNode
+  | PanelNode;
+
+export interface Scene {
+  root: BoxNode;
+  buffer: DataView;
+  /** Rises when the state changes, and not when the page is only laid out anew. */
+  version: number;
+  width: number;
+  /** The id of the batch of events that this scene answers. */
+  answers: string;
+  error: string;
+}
+
+type Numbers = "x" | "y" | "x2" | "y2" | "dx" | "dy" | "size" | "angle" | "cos2" | "contrib";
+type LabelNumbers = "reveal" | "half_width" | "font_size";
+type Texts = "id" | "of" | "owner" | "name" | "key" | "tip";
+
+/** A line of a dataset. Which fields it has depends on the dataset. */
+export type Mark = Record<Numbers | LabelNumbers, number> &
+  Record<Texts, string> &
+  Record<string, string | number>;
+
+export type Tables = Record<string, Mark[]>;
+
+export function decode({ length, columns }: Dataset, buffer: DataView): Mark[] {
+  const marks = Array.from({ length }, () => ({}) as Mark);
+  for (const [name, column] of Object.entries(columns)) {
+    marks.forEach((mark, line) => {
+      if (typeof column !== "object") mark[name] = column;
+      else if (Array.isArray(column)) mark[name] = column[line];
+      else if (column.bytes === 8) mark[name] = buffer.getFloat64(column.start + 8 * line, true);
+      else mark[name] = buffer.getFloat32(column.start + 4 * line, true);
+    });
+  }
+  return marks;
+}
+
+export function* walk(node: SceneNode): Generator<SceneNode> {
+  yield node;
+  if (node.type === "box") for (const child of node.children) yield* walk(child);
+}

@@ -1,0 +1,52 @@
+/** One page of a table that the kernel sorts and pages. */
+
+import type { Context, Part } from "./context";
+import { button, element } from "./dom";
+import type { TableNode } from "./scene";
+
+export function table({ backend }: Context, key: string): Part<TableNode> {
+  const el = element("div", "fw-table");
+  const ask = (value: object) => () => backend.send(key, value, false);
+
+  function heading(node: TableNode, name: string, column: number) {
+    const sorted = node.sort === column;
+    const words = (name || node.title || "name") + (sorted ? (node.descending ? " ▾" : " ▴") : "");
+    const cell = element("th", "", button("", words, "", ask({ sort: column })));
+    cell.ariaSort = sorted ? (node.descending ? "descending" : "ascending") : null;
+    return cell;
+  }
+
+  function line(node: TableNode, [name, ...cells]: string[], at: number) {
+    const first = element("td", "", node.clickable ? button("", name, "", () => {}) : name);
+    const row = element("tr", "", first, ...cells.map((cell) => element("td", "", cell)));
+    first.title = name;
+    if (node.clickable) {
+      row.onclick = ask({ line: node.lines[at] });
+      row.ariaSelected = String(node.marked.includes(node.lines[at]));
+    }
+    return row;
+  }
+
+  function pager({ page, size, total }: TableNode) {
+    const back = button("fw-button", "‹", "Previous page", ask({ page: page - 1 }));
+    const on = button("fw-button", "›", "Next page", ask({ page: page + 1 }));
+    const last = Math.min((page + 1) * size, total);
+    back.disabled = page === 0;
+    on.disabled = last === total;
+    const [from, to, all] = [page * size + 1, last, total].map((n) => n.toLocaleString("en"));
+    return element("div", "fw-bar fw-hint", back, on, `${from} to ${to} of ${all}`);
+  }
+
+  return {
+    el,
+    update(node) {
+      const buttons = () => [...el.querySelectorAll("button")];
+      const focused = buttons().indexOf(document.activeElement as HTMLButtonElement);
+      const head = element("tr", "", ...node.header.map((name, at) => heading(node, name, at)));
+      const body = element("tbody", "", ...node.cells.map((cells, at) => line(node, cells, at)));
+      const whole = element("table", "", element("thead", "", head), body);
+      el.replaceChildren(whole, node.total > node.size ? pager(node) : "");
+      buttons()[focused]?.focus();
+    },
+  };
+}

@@ -1,0 +1,116 @@
+"""Reloads, restarts, many widgets, and notebooks read without a kernel."""
+
+import base64
+import json
+import subprocess
+import sys
+
+import nbformat
+from playwright.sync_api import expect
+
+from ..samples import close
+from .conftest import PRELUDE, STATES
+from .lab import Notebook, open_page
+
+
+def test_reload_then_restart(page, server):
+    notebook = Notebook(page, server, PRELUDE + STATES)
+    widget = notebook.run_all()
+    widget.click("switch", "crime")
+    drawn = widget.points("rows")[["x", "y"]]
+    notebook.command("docmanager:save")
+    page.reload()
+    notebook.wait_for_kernel()
+    widget = notebook.widget()
+    close(widget.points("rows")[["x", "y"]], drawn)
+    widget.click("switch", "hardship")
+    assert notebook.value("ex.supplementary") == ["region", "crime", "hardship"]
+
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel().then(() => {})")
+    expect(widget.find("switch", "crime")).to_be_disabled(timeout=30_000)
+    expect(widget.root.get_by_role("alert")).to_contain_text("kernel is closed")
+    assert len(widget.points("rows", "r")) == 50
+    notebook.wait_for_kernel()
+    notebook.run_all().click("switch", "population")
+    assert notebook.value("ex.supplementary") == ["region", "population"]
+
+
+def test_code_gives_the_same_view_in_a_fresh_kernel(page, server, notebook, widget):
+    widget.click("switch", "hardship")
+    widget.choose("x", "Dim 3")
+    widget.click("button", "Mirror the y axis")
+    widget.brush_right_of("rows", 0.3)
+    widget.click("button", "Zoom in")
+    code = "import factorwidgets\ndata = factorwidgets.datasets.states()\n" + notebook.value(
+        "ex.code()"
+    )
+    again = Notebook(page, server, code).run_all()
+    columns = ["x", "y", "opacity"]
+    close(again.points("rows")[columns], widget.points("rows")[columns])
+    close(again.signal("rows", "left"), widget.signal("rows", "left"))
+
+
+def test_twenty_explorers_share_one_library(page, server):
+    frames = []
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame))
+    )
+    cells = [f"ex{k} = fw.MFA(states, groups).explore(); ex{k}" for k in range(20)]
+    notebook = Notebook(page, server, PRELUDE, *cells)
+    notebook.run_all()
+    expect(page.locator(".fw-explorer[data-revision]")).to_have_count(20, timeout=120_000)
+    opened = [frame for frame in frames if isinstance(frame, bytes) and b'"_esm"' in frame]
+    scenes = notebook.value("len(ex0._scene['buffer']) + len(str(ex0._scene['root']))")
+    assert len(opened) >= 21
+    assert sum(b'"digest"' in frame for frame in opened) == 1
+    assert sum(map(len, opened)) - 20 * scenes < 1e6
+    notebook.widget(7).click("switch", "crime")
+    assert notebook.value("[ex6.supplementary, ex7.supplementary]") == [[], ["crime"]]
+    expect(notebook.widget(6).find("switch", "crime")).to_be_checked()
+    notebook.run("ex7.close()")
+    expect(page.locator(".fw-explorer")).to_have_count(19)
+
+
+def saved_picture(server, name):
+    cell = nbformat.read(server.folder / name, 4).cells[0]
+    return base64.b64decode(cell.outputs[-1]["data"]["image/png"])
+
+
+def test_a_reopened_notebook_shows_the_last_picture(page, server):
+    notebook = Notebook(page, server, PRELUDE + STATES)
+    widget, picture = notebook.run_all(), page.locator(".jp-RenderedImage img")
+    expect(picture).to_be_hidden()
+    first = picture.get_attribute("src")
+    widget.click("switch", "crime")
+    expect(picture).not_to_have_attribute("src", first, timeout=30_000)
+    notebook.command("docmanager:save")
+    assert base64.b64encode(saved_picture(server, notebook.name)).decode() in picture.get_attribute(
+        "src"
+    )
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+
+    untrusted = json.loads((server.folder / notebook.name).read_text(encoding="utf-8"))
+    untrusted["metadata"]["title"] = "Edited elsewhere, so no longer signed"
+    (server.folder / "untrusted.ipynb").write_text(json.dumps(untrusted))
+    for name in (notebook.name, "untrusted.ipynb"):
+        reader = page.context.new_page()
+        Notebook(reader, server, name=name)
+        expect(reader.locator(".jp-RenderedImage img")).to_be_visible()
+        reader.wait_for_timeout(3000)  # the widget manager gives up after a moment
+        shown = reader.locator(".jp-OutputArea").first.inner_text()
+        assert "model not found" not in shown
+        assert "Loading widget" not in shown
+
+
+def test_nbconvert_html_shows_the_picture_offline(browser, server):
+    name = server.write(PRELUDE + STATES, "mfa.plot.scree()")
+    command = [sys.executable, "-m", "nbconvert", "--execute", "--to", "html", name]
+    subprocess.run(command, cwd=server.folder, check=True, capture_output=True)
+    page = open_page(browser)
+    page.goto((server.folder / name).with_suffix(".html").as_uri())
+    pictures = page.locator(".jp-RenderedImage img")
+    expect(pictures).to_have_count(2)
+    for picture in pictures.all():
+        expect(picture).to_be_visible()
+        assert picture.evaluate("(img) => img.naturalWidth") > 400
+    page.context.close()
