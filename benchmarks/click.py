@@ -1,7 +1,8 @@
 """From a click to the first repaint, in real JupyterLab: ``python -m benchmarks.click``.
 
-The peer refits with prince and redraws four like panels in an ``altair.JupyterChart``. Both are
-timed in the page, from the click until the canvas shows the new map.
+The peer refits with prince and redraws four like panels (rows with labels and a brush, the
+correlation circle, groups, eigenvalues) in an ``altair.JupyterChart``. Both are timed in the
+page, from the click until the canvas shows the new map.
 """
 
 import statistics
@@ -20,20 +21,36 @@ data, groups = fw.datasets.states(), fw.datasets.groups("states")
 del groups["region"]
 """
 PEER = """
+import numpy as np
+owner = {column: group for group, columns in groups.items() for column in columns}
+turn = np.linspace(0, 2 * np.pi, 73)
+circle = pd.DataFrame({"x": np.cos(turn), "y": np.sin(turn), "order": turn})
+
+def scatter(table, colour, size, *under, brush=None):
+    table = table.iloc[:, :2].set_axis(["x", "y"], axis=1).assign(name=table.index, key=colour)
+    base = alt.Chart(table, width=size, height=size).encode(x="x", y="y", color="key")
+    points = base.mark_point(filled=True).encode(tooltip=["name", "x", "y"])
+    if brush is not None:
+        points = points.add_params(brush).encode(
+            opacity=alt.condition(brush, alt.value(1), alt.value(0.2)))
+    zero = alt.Chart(pd.DataFrame({"x": [0], "y": [0]})).mark_rule(color="lightgray")
+    labels = base.mark_text(dx=6, align="left").encode(text="name")
+    more = [layer(base) for layer in under]
+    return alt.layer(zero.encode(x="x"), zero.encode(y="y"), *more, points, labels)
+
 def panels(off):
     mfa = prince.MFA(n_components=5).fit(data, groups=groups, supplementary_groups=off)
-    def tidy(table):
-        return table.iloc[:, :2].set_axis(["x", "y"], axis=1).rename_axis("name").reset_index()
-    def scatter(table, size):
-        base = alt.Chart(table, width=size, height=size).encode(x="x", y="y", tooltip="name")
-        return base.mark_point() + base.mark_text(dx=6, align="left").encode(text="name")
     rows = mfa.row_coordinates(data)
-    cor = pd.concat([data.select_dtypes("number").corrwith(rows[k]) for k in (0, 1)], axis=1)
+    cor = pd.concat([data[list(owner)].corrwith(rows[k]) for k in (0, 1)], axis=1)
     inertia = pd.DataFrame({g: (cor.loc[c] ** 2).sum() / mfa[g].eigenvalues_[0]
-                            for g, c in groups.items() if g not in off}).T
+                            for g, c in groups.items()}).T
     shares = pd.DataFrame({"dim": range(5), "percent": mfa.percentage_of_variance_})
     scree = alt.Chart(shares, width=200, height=180).mark_bar().encode(x="dim:O", y="percent")
-    return (scatter(tidy(rows), 380) | scatter(tidy(cor), 380)) & (scatter(tidy(inertia), 180) | scree)
+    ring = lambda _: alt.Chart(circle).mark_line(color="gray").encode(x="x", y="y", order="order")
+    shafts = lambda base: base.mark_rule().encode(x2=alt.datum(0), y2=alt.datum(0))
+    top = scatter(rows, data["region"], 380, brush=alt.selection_interval())
+    top |= scatter(cor, cor.index.map(owner), 380, ring, shafts)
+    return top & (scatter(inertia, inertia.index, 180) | scree)
 
 alt.JupyterChart.enable_offline()
 chart = alt.JupyterChart(panels([]), embed_options={"renderer": "canvas"})

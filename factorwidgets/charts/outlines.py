@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from . import palette
 from .cloud import Cloud
 from .panel import Colours, Marks
@@ -51,7 +51,7 @@ def _hull(places: Floats) -> Floats:
     from scipy.spatial import ConvexHull, QhullError
 
     try:
-        corners = ConvexHull(places).vertices
+        corners: Ints = ConvexHull(places).vertices
     except QhullError:  # the points lie on a line
         corners = np.lexsort(places.T)[[0, -1]]
     return places[[*corners, corners[0]]]

@@ -1,5 +1,6 @@
 """Colours that colour-blind readers can tell apart, on light and dark backgrounds."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ def of_numbers(title: str, values: Floats) -> Classes:
         limits = np.unique(limits.round(1 - int(np.floor(np.log10(spread)))))
         limits = limits[limits > sample.min()] if limits[-1] > sample.min() else sample.max()[None]
     words = [f"{limit:,.10g}" for limit in limits]
-    labels = [f"{low} to {high}" for low, high in zip(words, words[1:], strict=False)]
+    labels = [f"{low} to {high}" for low, high in pairwise(words)]
     labels = [f"under {words[0]}", *labels, f"{words[-1]} or more"] if words else ["all"]
     codes = np.where(known, np.searchsorted(limits, values, "right"), len(labels))
     colours = _ramp(len(labels))

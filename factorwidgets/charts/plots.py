@@ -68,7 +68,7 @@ class Plots:
     def contributions(
         self, axis: int = 1, of: str = "variables", top: int = 20, **view: Any
     ) -> Chart:
-        """The largest contributions to an axis: of rows, columns, categories, variables or groups."""
+        """The largest contributions ``of`` rows, columns, categories, variables or groups."""
         kinds = ["rows", "columns", "categories", "variables"]
         if of not in (kinds := kinds + ["groups"] * isinstance(self._analysis, MFA)):
             raise unknown("kind of element", of, kinds)

@@ -36,14 +36,15 @@ def chart(panel: Panel) -> Chart:
         if stars := tables.get("stars"):
             tables["stars"] = subset(stars, stars["lit"])
     frames = {name: pd.DataFrame(table) for name, table in tables.items() if length(table)}
-    legend = None
+    legend: Any = None
     if listed := panel.colours.legend:
         legend = {"values": listed, "title": panel.colours.title or None, "symbolType": "circle"}
         legend |= {"labelFont": FONT, "titleFont": FONT, "symbolOpacity": 1, "labelLimit": 180}
     scale = {"domain": values["keys"], "range": values["colours"]}
     colour = {"field": "key", "type": "nominal", "scale": scale, "legend": legend}
     setting = Setting(frames.get, values.get, lambda name: json.dumps(values[name]), colour, True)
-    title = {"text": panel.title, "anchor": "start", "frame": "group", "font": FONT, "fontSize": 13}
+    title: dict[str, Any] = {"text": panel.title, "font": FONT, "fontSize": 13}
+    title |= {"anchor": "start", "frame": "group"}
     if panel.caption:
         notes = "; ".join(panel.caption)
         title["subtitle"] = notes if 5.2 * len(notes) < panel.size[0] else panel.caption

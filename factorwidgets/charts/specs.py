@@ -58,7 +58,7 @@ class _Layers:
         self.setting, self.value, self.colour = setting, setting.value, setting.colour
         self.charts: list[alt.Chart] = []
 
-    def add(self, dataset: str, mark: dict[str, Any], keep: str = "", **encoding: Any) -> None:
+    def add(self, dataset: str, mark: dict[str, Any], keep: Any = "", /, **encoding: Any) -> None:
         if (data := self.setting.data(dataset)) is None:
             return
         if not self.setting.tooltips:
@@ -113,7 +113,9 @@ def _map(layers: _Layers) -> None:
     y = layers.number("y", ("bottom", "top"), axis=y_axis)
     at, ends = {"x": x, "y": y}, {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
 
-    def add(dataset: str, kind: str, mark: dict[str, Any], keep: str = "", **encoding: Any) -> None:
+    def add(
+        dataset: str, kind: str, mark: dict[str, Any], keep: Any = "", /, **encoding: Any
+    ) -> None:
         layers.add(dataset, {"type": kind, "clip": True, **mark}, keep, **encoding)
 
     add("image", "image", {"aspect": False}, **at, **ends, url={"field": "url", "type": "nominal"})

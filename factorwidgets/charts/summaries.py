@@ -86,18 +86,10 @@ def cells(drawing: Drawing, size: Size) -> Panel:
     shares = (
         100 * (observed - expected) * np.abs(observed - expected) / expected / ca.chi2.statistic
     )
-    names = (
-        drawing.source.row_names[rows],
-        drawing.source.columns[drawing.study.table.counted][columns],
-    )
+    down = distinct_texts(drawing.source.row_names[rows])
+    across = distinct_texts(drawing.source.columns[drawing.study.table.counted[columns]])
     panel = matrix(
-        "cells",
-        size,
-        *map(distinct_texts, names),
-        shares,
-        "{:.1f}% of χ²",
-        "{:.0f}",
-        np.abs(shares).max(),
+        "cells", size, down, across, shares, "{:.1f}% of χ²", "{:.0f}", abs(shares).max()
     )
     panel.title = drawing.view.titles.get("cells", "Cells’ contributions to χ² (%)")
     panel.colours.legend = ["more than expected", "fewer than expected"]

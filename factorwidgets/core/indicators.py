@@ -53,7 +53,7 @@ class IndicatorBlock:
 
     def back(self, vectors: Floats) -> Floats:
         sums = np.zeros((self._levels_of.shape[0], len(vectors)))
-        for rows in self._chunks():
+        for rows in chunks(self.n_rows, 4 * len(self._packs)):
             sums += self._states(rows).T @ vectors[:, rows].T
         return self._levels_of.T @ sums - np.outer(self.means, vectors.sum(axis=1))
 
@@ -143,8 +143,11 @@ class IndicatorBlock:
         """For each row, the sum of the lines of its levels."""
         by_state = self._levels_of @ (by_level * (self.means > 0)[:, None])
         sums = np.empty((by_level.shape[1], self.n_rows))
-        for rows in self._chunks():
-            sums[:, rows] = (self._states(rows) @ by_state).T
+        for rows in chunks(self.n_rows, 16 * len(sums), at_least=256):
+            total = np.zeros((rows.stop - rows.start, len(sums)))
+            for pack, offset in zip(self._packs[:, rows], self._offsets.tolist(), strict=True):
+                total += by_state[offset:].take(pack, axis=0, mode="clip")  # clip: no checks
+            sums[:, rows] = total.T
         return sums
 
     def _states(self, rows: slice) -> Any:
@@ -153,6 +156,3 @@ class IndicatorBlock:
         pointers = np.arange(0, states.size + 1, len(self._packs), dtype=np.int32)
         shape = (len(states), self._levels_of.shape[0])
         return sparse.csr_array((np.ones(states.size), states.ravel(), pointers), shape=shape)
-
-    def _chunks(self) -> list[slice]:
-        return list(chunks(self.n_rows, 4 * len(self._packs)))

@@ -201,9 +201,10 @@ class CA(CountAnalysis):
         size = "strong" if phi >= 0.5 else "moderate" if phi >= 0.3 else "weak"
         size = "very weak" if phi < 0.1 else size
         p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
+        verdict = size if test.p_value < 0.05 else "not significant"
         return (
-            f"The association is {size if test.p_value < 0.05 else 'not significant'}: φ = {phi:.2f}, "
-            f"Cramér’s V = {self.cramers_v:.2f}; χ² = {test.statistic:,.1f} on {test.df:,} df, {p_value}"
+            f"The association is {verdict}: φ = {phi:.2f}, Cramér’s V = {self.cramers_v:.2f}; "
+            f"χ² = {test.statistic:,.1f} on {test.df:,} df, {p_value}"
         )
 
     def _details(self) -> list[str]:

@@ -12,7 +12,7 @@ from ..charts.panel import text
 from ..charts.view import View
 from ..methods.analysis import Analysis
 
-_COMPARED_ROWS = 5_000
+_COMPARED_ROWS = 3_000
 _KEEP_ORIENTATION = {"flip", "n_components"}
 
 
@@ -91,8 +91,8 @@ def settle(old: State, new: State) -> State:
 
 def _correlations(new: Analysis, old: Analysis) -> Floats:
     """Between the new axes and the old, over the rows active in both (a sample, if many)."""
-    masses = new._fit.axes.space.masses * old._fit.study.rows.active
-    rows = np.flatnonzero(masses)
+    masses = new._fit.axes.space.masses
+    rows = np.flatnonzero(new._fit.study.rows.active & old._fit.study.rows.active)
     if len(rows) > _COMPARED_ROWS:
         rows = np.sort(np.random.default_rng(0).choice(rows, _COMPARED_ROWS, replace=False))
     weights = ratio(masses[rows], masses[rows].sum(), undefined=0)

@@ -19,7 +19,7 @@ def cell(value: Any, column: str = "") -> str:
         return "yes" if value else "no"
     if not isinstance(value, float | np.floating):
         return f"{value:,}" if isinstance(value, int | np.integer) else text(value)
-    if np.isnan(value):
+    if np.isnan(value := float(value)):
         return ""
     if column.startswith("p_"):
         return "< 1e-300" if value < 1e-300 else f"{value:.1e}" if value < 1e-3 else f"{value:.3f}"

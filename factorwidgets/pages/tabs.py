@@ -221,8 +221,8 @@ def _notes(page: Page[State], state: State, drawing: Drawing) -> list[Node | Non
 def _code(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
     code = python_code(state)
     if len(code) > _LONGEST_CODE:
-        hint = f"The code has {len(code):,} characters. Download it, or call explorer.code()."
-        shown = page.text("long", hint, "hint")
+        words = f"The code has {len(code):,} characters. Download it, or call explorer.code()."
+        shown = page.text("long", words, "hint")
     else:
         shown = page.text("code", code, "code")
     save = page.button(

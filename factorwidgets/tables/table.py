@@ -32,7 +32,8 @@ class Cells:
         return self.numbers.shape[1]
 
     def take(self, rows: Ints) -> "Cells":
-        return Cells(self.numbers[:, rows], self.gappy, self.counts[:, rows], self.codes[:, rows])
+        codes = self.codes.take(rows, axis=1)
+        return Cells(self.numbers[:, rows], self.gappy, self.counts[:, rows], codes)
 
 
 class Table:

@@ -1,5 +1,6 @@
 """A widget that shows a page: it takes the browser's events, and sends back the next scene."""
 
+import contextlib
 import hashlib
 import threading
 from collections import deque
@@ -141,10 +142,9 @@ class App(anywidget.AnyWidget):
         if "idle" in message:
             self._refresh_pictures()
             return
-        try:
+        # The widget shows every error. Those that are not the user's also go to the kernel's log.
+        with contextlib.suppress(InputError, KeyboardInterrupt):
             self._act(lambda state: self._after(state, message["events"]), message["id"])
-        except (InputError, KeyboardInterrupt):
-            pass  # the widget shows it; anything else also goes to the kernel's log
 
     def _after(self, state: Any, events: list[tuple[str, Any]]) -> Any:
         for key, value in events:

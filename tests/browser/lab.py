@@ -151,9 +151,9 @@ class Notebook:
 
     def replace(self, code):
         """Replace the first cell."""
-        script = "(code) => jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel.setSource(code)"
+        cell = "jupyterapp.shell.currentWidget.model.cells.get(0).sharedModel"
         self.command("notebook:clear-all-cell-outputs")
-        self.page.evaluate(script, code)
+        self.page.evaluate(f"(code) => {cell}.setSource(code)", code)
 
     def widget(self, number=0):
         return Widget(self.page, number)

@@ -375,9 +375,10 @@ def test_a_brush_on_a_density_image_is_exact(notebook):
 
 def test_hostile_labels_stay_text(notebook):
     name = "<img src=x onerror=alert(1)>"
-    code = f"bad = {name!r}\ndata = states.rename(index={{'Hawaii': bad}}, columns={{'murder': bad}})\n"
-    code += "data['region'] = data.region.replace('South', bad)\n"
-    code += "fw.MFA(data, {bad: [bad, 'urban'], 'b': ['poverty', 'white'], 'r': ['region']}).explore(color='region')"
+    code = f"""bad = {name!r}
+data = states.rename(index={{'Hawaii': bad}}, columns={{'murder': bad}}).replace('South', bad)
+named = {{bad: [bad, 'urban'], 'b': ['poverty', 'white'], 'r': ['region']}}
+fw.MFA(data, named).explore(color='region')"""
     widget = notebook.show(code)
     widget.click("switch", name)
     widget.point_at("rows", name)
