@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
-    from .charts.plots import Plots
+    from .charts.plots import ClusterPlots, Plots
+    from .charts.render import Chart
     from .methods.analysis import Analysis
     from .widgets.explorer import Explorer
 
@@ -56,3 +57,29 @@ class Presentation(Displayed):
     def explorer(self) -> "Explorer":
         """The explorer that displaying this analysis shows."""
         return self._shown()
+
+
+class ClusterPresentation:
+    @property
+    def plot(self) -> "ClusterPlots":
+        """``dendrogram()``, and ``rows()`` coloured by cluster."""
+        from .charts.plots import ClusterPlots
+
+        return ClusterPlots(self)
+
+
+class BootstrapPresentation:
+    @property
+    def plot(self) -> "Plots":
+        """The analysis's maps, with confidence regions."""
+        from .charts.plots import Plots
+
+        return Plots(vars(self)["_analysis"], bootstrap=self)
+
+
+class AxesTestPresentation:
+    def plot(self, **view: Any) -> "Chart":
+        """The eigenvalues, with the threshold of chance on each."""
+        from .charts.plots import Plots
+
+        return Plots(vars(self)["_analysis"], axes_test=self).scree(**view)

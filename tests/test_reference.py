@@ -1,10 +1,13 @@
 """Our results against R's: the cases in tests/reference, and the shared ones if they are there."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import factorwidgets as fw
 
 from . import cases
+from .samples import close
 
 needs_shared = pytest.mark.skipif(
     not cases.SHARED.is_dir(), reason="the shared reference cases (../shared/reference) are absent"
@@ -52,3 +55,62 @@ def test_published_stroke_figures():
     _, data = cases.load(cases.SHARED / "cases" / "mca_stroke.json")
     assert data.shape == (4909, 8)
     assert fw.MCA(data).eigenvalues["percent"].round(2).tolist()[:2] == [15.02, 9.01]
+
+
+@pytest.mark.parametrize("path", paths("impute"))
+def test_imputation(path):
+    case, data = cases.load(path)
+    params, expected = case["params"], cases.expected_tables(case)
+    settings = {"missing": "impute", "impute_components": params["n_components"]}
+    if case["method"] != "impute_MCA":
+        settings["keep_empty_rows"] = True
+    analysis = cases.fit(case["method"].removeprefix("impute_"), params, data, **settings)
+    numbers = analysis.completed.select_dtypes("number")
+    completed = numbers.join(cases.labelled(analysis.completed_indicators))
+    rows, means = expected["completed_rows"], expected["completed_mean"]["mean"]
+    close(completed.loc[rows.index, rows.columns], rows, rtol=1e-4, atol=1e-4)
+    close(completed.mean()[means.index], means, rtol=1e-4, atol=1e-4)
+    assert not any("converge" in note for note in analysis.notes)
+
+
+@pytest.mark.parametrize("path", paths("hcpc"))
+def test_clustering(path):
+    case, data = cases.load(path)
+    params, expected = case["params"], cases.expected_tables(case)
+    analysis = cases.fit(params["analysis"]["method"], params["analysis"]["params"], data)
+    mirrored = np.flatnonzero(cases.signs(analysis.rows.coord, expected["row_coord"]) < 0) + 1
+    analysis = analysis.refit(flip=mirrored)
+    clustering = analysis.cluster(params["n_clusters"], consolidate=params["consolidate"])
+    between = {"between_inertia_consolidated": clustering.between_inertia}
+    between["between_inertia_tree"] = clustering.inertia_gain[: params["n_clusters"] - 1].sum()
+    ours = {"row_coord": analysis.rows.coord, "cluster": clustering.labels}
+    ours |= {
+        "inertia_gain": clustering.inertia_gain,
+        "statistics": pd.Series(between, name="value"),
+    }
+    ours |= dict.fromkeys(["catdes_chi2", "catdes_eta2"], clustering.variables)
+    names = {"mean_in_rows": "mean_in_cluster", "sd_in_rows": "sd_in_cluster"}
+    names |= {"percent_of_category": "percent_of_category_in_cluster"}
+    names |= {"percent_in_rows": "percent_of_cluster_in_category"}
+    for name, theirs in expected.items():
+        base, _, cluster = name.partition(":")
+        if base in ("paragons", "distinctive"):  # identical rows tie, so go by place
+            found = getattr(clustering, base).loc[int(cluster)]
+            close(found, theirs["distance"], rtol=1e-6, atol=1e-8, err_msg=name)
+            close(analysis.rows.coord.loc[found.index], analysis.rows.coord.loc[theirs.index])
+            continue
+        if cluster:
+            kind = {"quanti": "numeric", "category": "categories", "axes": "axes"}[base[7:]]
+            ours[name] = getattr(clustering.describe(int(cluster), 1), kind).rename(columns=names)
+        found = cases.labelled(ours[name]).loc[theirs.index, theirs.columns]
+        close(found, theirs, rtol=1e-6, atol=1e-8, err_msg=name)
+
+
+@pytest.mark.parametrize("path", paths("rv"))
+def test_rv(path):
+    case, data = cases.load(path)
+    params = case["params"]
+    groups = {side: fw.Group(params[f"{side}_columns"], scale=params["scale"]) for side in "xy"}
+    expected = cases.expected_tables(case)["statistics"]["value"]
+    ours = fw.MFA(data, groups).rv_test("x", "y")._asdict()
+    close([ours[name.removeprefix("rv_")] for name in expected.index], expected, rtol=1e-6, atol=0)

@@ -94,7 +94,7 @@ class Cloud:
             places <<= 25
             places += ((values[rows] - low) * (2**24 / ((high - low) or 1)) + 0.25).astype(np.int64)
         if classes := self.drawing.classes:
-            places = places << 8 | classes.codes[rows]
+            places = places << 10 | classes.codes[rows]
         return places
 
     def _merged(self, rows: Ints) -> tuple[Ints, Ints] | None:

@@ -8,6 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, ratio
 from ..errors import InputError, unknown
+from ..inference.bootstrap import Bootstrap
+from ..inference.cluster import Clustering
+from ..inference.permutation import AxesTest
 from ..methods.analysis import Analysis
 from ..methods.mca import MCA
 from ..methods.mfa import MFA
@@ -17,6 +20,7 @@ from .panel import Colours, text
 from .view import View
 
 MEASURES = {"cos2": "cos²", "contrib": "contribution (%)"}
+COMPUTED = {"cluster": "cluster", **MEASURES}
 
 
 def with_axes(analysis: Analysis, *axes: int) -> Analysis:
@@ -30,9 +34,16 @@ def with_axes(analysis: Analysis, *axes: int) -> Analysis:
 
 
 class Drawing:
-    """``selected`` marks rows, or is None."""
+    """``selected`` marks rows, or is None.
 
-    def __init__(self, analysis: Analysis, view: View, selected: Mask | None = None) -> None:
+    ``given`` may hold a ``clustering``, ``bootstrap`` or ``axes_test`` to draw, in place of those
+    that the view would ask for.
+    """
+
+    def __init__(
+        self, analysis: Analysis, view: View, selected: Mask | None = None, **given: Any
+    ) -> None:
+        vars(self).update(given)
         self.analysis, self.view, self.selected = analysis, view, selected
         self.fit = analysis._fit
         self.axes, self.study, self.source = self.fit.axes, self.fit.study, self.fit.study.source
@@ -59,6 +70,20 @@ class Drawing:
         if not brief and self.adjusted and axis < len(self.adjusted[0]):
             share += f"; adjusted {self.adjusted[0][axis] / self.adjusted[1]:.1%}"
         return f"Dim {axis + 1} ({share})"
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        n_axes, wanted = self.view.cluster_axes, self.view.clusters
+        most = self.analysis._tree(n_axes).n_leaves
+        return self.analysis.cluster(wanted and min(wanted, most), n_axes)
+
+    @cached_property
+    def bootstrap(self) -> Bootstrap | None:
+        return self.analysis.bootstrap() if self.view.regions else None
+
+    @cached_property
+    def axes_test(self) -> AxesTest | None:
+        return self.analysis.test_axes() if self.view.test_axes else None
 
     def plane(self, elements: Any, table: str) -> Floats:
         """A result table, on the axes shown."""
@@ -92,10 +117,12 @@ class Drawing:
     def colour_column(self) -> int | None:
         """The position of the column that colours the rows."""
         name = self.view.color
+        if name == "cluster" and self.view.clusters:  # even if a column has that name
+            return None
         if name is not None and self.source.has(name):
             return int(self.source.positions([name])[0])
-        if name is not None and name not in MEASURES:
-            raise unknown("column to colour by called", name, [*self.source.columns, *MEASURES])
+        if name is not None and name not in COMPUTED:
+            raise unknown("column to colour by called", name, [*self.source.columns, *COMPUTED])
         return None
 
     @cached_property
@@ -110,6 +137,8 @@ class Drawing:
         if self.measure:
             return palette.of_numbers(MEASURES[self.measure], self.row_measure(self.measure))
         position = self.colour_column
+        if position is None and self.view.color == "cluster":
+            return palette.of_clusters(self.clustering._codes, self.clustering.n_clusters)
         if position is None:
             return None
         source, title = self.source, text(self.view.color)

@@ -5,22 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, ratio
 from . import palette
 from .drawing import MEASURES, Drawing
 from .panel import INK, Colours, Marks, marks, text
-from .points import links, path, points
+from .points import ellipse, links, path, points
 
 _MOST_ARROWS = 150
 _MOST_POINTS = 200
 _MOST_STARS = 4_800
+_MOST_REGIONS = 40
 
 
 class Layers:
     """Collects the marks of one map."""
 
-    def __init__(self, drawing: Drawing) -> None:
-        self.drawing, self.view = drawing, drawing.view
+    def __init__(self, drawing: Drawing, on_circle: bool = False) -> None:
+        self.drawing, self.view, self.on_circle = drawing, drawing.view, on_circle
         self.colours, self.caption = Colours(), list[str]()
         self.points: list[Marks] = []
         self.links: list[Marks] = []
@@ -275,6 +276,30 @@ class Layers:
             opacity = np.where(dashed, 0.6, 0.8) if len(x) < 40 else np.where(dashed, 0.22, 0.4)
             self.links.append(links(**shafts, **ends, dashed=dashed, opacity=opacity))
         self.points.append(table)
+        for name in ("columns", "categories", "variables", "groups") if drawing.bootstrap else ():
+            if elements is getattr(drawing.analysis, name, None):
+                # Every map draws a result table, or a multiple of it on each axis.
+                aid = "cor" if self.on_circle else "coord"
+                stretch = ratio(coord[lines], drawing.plane(elements, aid)[lines], undefined=1)
+                self.regions(name, aid, lines, table, stretch)
+
+    def regions(self, name: str, aid: str, lines: Ints, table: Marks, stretch: Any = 1) -> None:
+        """Bootstrap ellipses around ``table``, which draws those lines of a result, stretched."""
+        drawing, bootstrap = self.drawing, self.drawing.bootstrap
+        if bootstrap is None or drawing.flat or (name, aid) not in bootstrap._tables:
+            return
+        kept = np.argsort(-table["priority"], kind="stable")
+        kept = kept[table["faded"][kept] == 0][:_MOST_REGIONS]
+        shapes = bootstrap._tables[name, aid]._shapes(drawing.shown, self.view.level, lines[kept])
+        factors = np.broadcast_to(stretch, (len(lines), 2))[kept]
+        for at, shape, factor in zip(kept, shapes, factors, strict=True):
+            centre = np.array([table["x"][at], table["y"][at]])
+            outline = ellipse(centre, shape * np.outer(factor, factor), 32)
+            self.paths.append(
+                path(f"region {table['id'][at]}", outline, table["key"][at], width=0.8)
+            )
+        note = f"{100 * self.view.level:g}% bootstrap regions"
+        self.caption += [note] if note not in self.caption and len(kept) else []
 
 
 def _is_unclear(level: str) -> bool:

@@ -40,6 +40,7 @@ def columns(drawing: Drawing, size: Size) -> Panel:
     if drawing.method == "PCA" and not drawing.study.options.scale:
         layers.columns(drawing.plane(elements, "coord"), as_arrows=True)
         return _panel("columns", "Columns, in their own units", layers, size)
+    layers = Layers(drawing, on_circle=True)
     layers.columns(drawing.plane(elements, "cor"), as_arrows=True)
     return _panel("columns", "Correlations with the axes", layers, size, frame=_circle(layers))
 
@@ -187,6 +188,7 @@ def _panel(
         if starred:
             marks["priority"] = marks["priority"] * marks["selected"]
         layers.points.insert(0, marks)
+        layers.regions("rows", "coord", lines, marks, cloud.stretch)
         layers.row_stars(lines, marks, cloud.stretch)
     points, stars = stacked(layers.points), stacked(layers.stars)
     if stars:

@@ -49,6 +49,15 @@ def of_levels(title: str, levels: Levels) -> Classes:
     return Classes(title, of_level[levels.codes], names, [*colours, GREY][: len(names)], of_level)
 
 
+def cluster_colour(code: int) -> str:
+    return LEVELS[code % len(LEVELS)]
+
+
+def of_clusters(codes: Ints, count: int) -> Classes:
+    names = [str(code + 1) for code in range(count)]
+    return Classes("cluster", np.maximum(codes, 0), names, list(map(cluster_colour, range(count))))
+
+
 def of_numbers(title: str, values: Floats) -> Classes:
     """Up to six classes of about equal size, with round limits."""
     known = np.isfinite(values)

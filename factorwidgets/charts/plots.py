@@ -12,6 +12,7 @@ from ..methods.mfa import MFA
 from ..tables.options import row_choice, whole_number
 from ..tables.rows import choose_rows
 from . import maps, summaries
+from .dendrogram import dendrogram
 from .drawing import Drawing, with_axes
 from .panel import Panel
 from .render import Chart, chart
@@ -32,8 +33,8 @@ class Plots:
     its labels apart, at that size.
     """
 
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
+    def __init__(self, analysis: Analysis, **given: Any) -> None:
+        self._analysis, self._given = analysis, given
 
     def scree(self, **view: Any) -> Chart:
         """The percentage of inertia on each axis."""
@@ -138,8 +139,26 @@ class Plots:
         title, selection = settings.pop("title", None), settings.pop("selection", ())
         view = View().updated(**settings)
         analysis = with_axes(self._analysis, view.x, view.y)
-        drawing = Drawing(analysis, view, selected_rows(analysis, selection))
+        if "bootstrap" in self._given:
+            axis_index(max(view.x, view.y), max(self._analysis.n_components, 2))
+        drawing = Drawing(analysis, view, selected_rows(analysis, selection), **self._given)
         _ = drawing.colour_column  # refuses an unknown column, even on a map without rows
         panel = draw(drawing, (width, height))
         panel.title = panel.title if title is None else str(title)
         return chart(panel)
+
+
+class ClusterPlots:
+    """Charts of a clustering. They take the same keywords as the analysis's own."""
+
+    def __init__(self, clustering: Any) -> None:
+        self._plots = Plots(clustering._analysis, clustering=clustering)
+        self._count = clustering.n_clusters
+
+    def dendrogram(self, **view: Any) -> Chart:
+        """The tree, or its top if it is large, with the cut."""
+        return self._plots._chart(dendrogram, view, (620, 320))
+
+    def rows(self, x: int = 1, y: int = 2, **view: Any) -> Chart:
+        """The rows, coloured by cluster."""
+        return self._plots.rows(x, y, "cluster", clusters=self._count, **view)

@@ -34,6 +34,12 @@ def links(**columns: Any) -> Marks:
     return marks(**{"dashed": 0, "faded": 0, "opacity": 0.7, **columns})
 
 
+def words(**columns: Any) -> Marks:
+    """Free text needs ``x``, ``y``, ``text`` and ``key``."""
+    style = {"angle": 0, "align": "center", "dx": 0, "dy": 0, "limit": 0, "bold": 0}
+    return marks(**{**style, **columns})
+
+
 def path(name: str, vertices: Floats, key: str, dashed: bool = False, width: float = 1.3) -> Marks:
     """A line through the rows of ``vertices``."""
     return marks(

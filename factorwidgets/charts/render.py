@@ -54,7 +54,6 @@ def chart(panel: Panel) -> Chart:
         width=panel.size[0],
         height=panel.size[1],
         title=alt.Title(**title),
-        config=alt.Config(axis=axis_style(setting)),
     )
 
 

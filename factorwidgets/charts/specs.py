@@ -45,10 +45,11 @@ def specify(name: SpecName, setting: Setting) -> list[alt.Chart]:
 
 
 def axis_style(setting: Setting) -> dict[str, Any]:
+    """The explorer's axes. A chart's follow the user's Altair theme."""
     ink, muted, grid = (setting.value(name) for name in ("ink", "muted", "grid"))
     fonts = {"labelFont": FONT, "titleFont": FONT, "labelFontSize": 10, "titleFontSize": 11}
     colours = {"labelColor": muted, "titleColor": ink, "tickColor": grid, "domainColor": grid}
-    return {"grid": False, "titleFontWeight": "normal", "tickSize": 3, **fonts, **colours}
+    return {"titleFontWeight": "normal", "tickSize": 3, **fonts, **colours}
 
 
 class _Layers:
@@ -63,6 +64,9 @@ class _Layers:
             return
         if not self.setting.tooltips:
             encoding.pop("tooltip", None)
+        for channel in ("x", "y"):  # not in a config, which would bar concatenation
+            if axis := encoding.get(channel, {}).get("axis"):
+                axis["grid"] = False
         chart = alt.Chart(data)
         chart.mark = {"aria": False, **mark}
         chart.encoding = alt.FacetedEncoding(**encoding) if encoding else alt.Undefined

@@ -29,6 +29,15 @@ def scree(drawing: Drawing, size: Size) -> Panel:
     )
     ticks: Marks = {}
     caption = []
+    if test := drawing.axes_test:
+        chance, key = test.table.iloc[:most], colours.key("chance", palette.BELOW)
+        ticks = marks(
+            name=bars["name"][: len(chance)], value=chance["threshold"].to_numpy(), key=key
+        )
+        bars["text"][:] = ""
+        for axis, p_value in enumerate(chance["p_value"]):
+            bars["tip"][axis] += f": p = {p_value:.3f}"
+        caption.append(test._verdict)
     if len(analysis._spectrum) > most:
         caption.append(f"the first {most} of {len(analysis._spectrum):,}")
     title = drawing.view.titles.get("scree", "Eigenvalues")

@@ -41,6 +41,11 @@ class View:
     hide: tuple[str, ...] = ()
     label_size: float = 11
     find: str = ""
+    clusters: int | None = None  # how many, when the colour is "cluster"; None for the suggestion
+    cluster_axes: int | None = None
+    regions: bool = False
+    test_axes: bool = False
+    influence: bool | None = None  # None shows it when it is quick to compute
     highlight: str | None = None  # the id of a group or variable
     tab: str | None = None
     # By panel: the centre and magnification; each dragged label's offset in pixels; the title.
@@ -66,7 +71,7 @@ class View:
 def _checked(name: str, value: Any) -> Any:
     if name not in (known := [one.name for one in fields(View)]):
         raise unknown("view setting", name, known)
-    if name in ("x", "y") or (name.startswith("top_") and value is not None):
+    if name in ("x", "y") or (name.startswith(("top_", "cluster")) and value is not None):
         return whole_number(value, name)
     if name in CHOICES and value not in CHOICES[name]:
         raise unknown(f"choice of {name} called", value, CHOICES[name])

@@ -77,6 +77,28 @@ class Axes:
         """Each column's percentage of each axis; 0 unless it is active."""
         return 100 * ratio(self.loadings**2, self.metric[:, None], undefined=0)
 
+    def correlations_with(self, other: "Axes", most_rows: int | None = None) -> Floats:
+        """Between these axes and another analysis's, over the rows that are active in both.
+
+        Unless the two share their products, a sample of ``most_rows`` stands for more.
+        """
+        if self.products is other.products:
+            return (
+                self.loadings.T @ other.covariances / np.sqrt(np.outer(self.values, other.values))
+            )
+        masses = self.space.masses
+        rows = np.flatnonzero((masses > 0) & (other.space.masses > 0))
+        if most_rows is not None and len(rows) > most_rows:
+            rows = np.sort(np.random.default_rng(0).choice(rows, most_rows, replace=False))
+        weights = ratio(masses[rows], masses[rows].sum(), undefined=0)
+
+        def standardised(axes: Axes) -> Floats:
+            scores = axes.of_rows(rows, lambda space: space.scores(axes.loadings))
+            scores = (scores - (scores @ weights)[:, None]) * np.sqrt(weights)
+            return ratio(scores, np.linalg.norm(scores, axis=1)[:, None], undefined=0)
+
+        return standardised(self) @ standardised(other).T
+
     def level_means(self, covariances: Floats) -> Floats:
         """The mean of some scores in each level, from their covariances with the columns."""
         levels = self.space.levels

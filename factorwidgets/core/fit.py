@@ -38,9 +38,9 @@ def unit_metric(study: Study, products: Products, scaled: Mask) -> Floats:
     return metric
 
 
-def numbers_of(products: Products) -> Mask:
+def numbers_of(study: Study) -> Mask:
     """Which of the space's columns are numbers."""
-    return np.arange(products.space.width) < products.space.numbers.stop
+    return np.arange(len(study.table.variable)) < len(study.table.numeric)
 
 
 def active_part(study: Study, products: Products, scaled: Mask) -> Part:
@@ -105,6 +105,8 @@ class Fit:
         held = space.means[space.levels] > 0
         for level in np.flatnonzero(~held).tolist():
             held[level] = (self.rows_of_level(level) & self.study.rows.supplementary).any()
+        if space.cells.fuzzy is not None:
+            held &= space.cells.fuzzy.any(axis=1)
         return np.flatnonzero(held)
 
     @cached_property

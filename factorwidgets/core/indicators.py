@@ -39,10 +39,6 @@ class IndicatorBlock:
             means = self._levels_of.T @ np.concatenate(held)
         self.means: Floats = means
 
-    def over(self, codes: Ints) -> "IndicatorBlock":
-        """Other rows, centred like these."""
-        return IndicatorBlock(codes, self.sizes, None, self.means)
-
     def centred(self, columns: Selector, rows: slice) -> Floats:
         held = self.codes[:, rows][self.owner[columns]] == self._code[columns, None]
         return held - self.means[columns, None]

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
+from .indicators import IndicatorBlock
 from .space import Space
 
 T = TypeVar("T")
@@ -261,7 +262,7 @@ def products_for(space: Space) -> Products:
 def covariance_matrix(space: Space) -> Floats:
     """The covariances of all columns. Levels are counted, where that beats multiplying."""
     levels = space.level_block
-    if levels is None or not levels.counts_faster():
+    if not isinstance(levels, IndicatorBlock) or not levels.counts_faster():
         return _multiply(space, np.arange(space.width))
     _require_square(space.width)
     place, others = space.levels, np.arange(space.levels.start)

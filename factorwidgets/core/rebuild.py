@@ -59,7 +59,9 @@ def completed(fit: Fit) -> pd.DataFrame:
             is_float = pd.api.types.is_float_dtype(column.dtype)
             filled: Any = pd.array(numbers, dtype=column.dtype if is_float else float)
         else:
-            filled = _with_answers(column, gap, np.full(gap.sum(), MISSING, dtype=object))
+            shares = space.take(np.flatnonzero(gap)).centred(lines) + space.means[lines, None]
+            labels = np.array(study.source.levels(position).labels, dtype=object)
+            filled = _with_answers(column, gap, labels[shares.argmax(axis=0)])
         frame.isetitem(position, filled)
     return frame
 

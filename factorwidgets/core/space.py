@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, as_slice, count
 from ..tables.study import Study
 from ..tables.table import Cells
-from .blocks import Block, CountBlock, NumberBlock
+from .blocks import Block, CountBlock, FuzzyBlock, NumberBlock
 from .indicators import IndicatorBlock
 
 
@@ -19,8 +19,9 @@ class Space:
     on which columns are active, unless they are counts, which set the masses.
     """
 
-    def __init__(self, study: Study, count_reference: Mask) -> None:
-        table, cells = study.table, study.table.cells
+    def __init__(self, study: Study, count_reference: Mask, filled: Cells | None = None) -> None:
+        table, cells = study.table, filled or study.table.cells
+        self._sizes = table.sizes
         self.masses = masses = study.rows.masses
         self.cells, self.exposure = cells, study.rows.exposure
         self.n_rows, self.width = cells.n_rows, len(table.variable)
@@ -32,13 +33,11 @@ class Space:
 
         self.number_block = NumberBlock.fit(cells.numbers, cells.gappy, masses)
         self.count_block: CountBlock | None = None
-        self.level_block: IndicatorBlock | None = None
+        self.level_block = self._levels(cells, masses, None)
         if len(table.counted):
             self.count_block = CountBlock.fit(
                 cells.counts, self.exposure, table.count_table, count_reference, masses
             )
-        if len(table.sizes):
-            self.level_block = IndicatorBlock(cells.codes, table.sizes, masses)
 
         self.means = np.concatenate([block.means for _, block in self._typed_blocks()])
         # Columns of one family (a variable's levels, a table's counts) are linearly dependent.
@@ -49,12 +48,19 @@ class Space:
     def over(self, cells: Cells, exposure: Floats | None) -> "Space":
         """Other rows, centred like these. Only what needs no masses can be asked of them."""
         other = copy.copy(self)
-        del other.masses
+        vars(other).pop("masses", None)
         other.cells, other.exposure, other.n_rows = cells, exposure, cells.n_rows
         other.number_block = self.number_block.over(cells.numbers, cells.gappy)
         other.count_block = self.count_block and self.count_block.over(cells.counts, exposure)
-        other.level_block = self.level_block and self.level_block.over(cells.codes)
+        other.level_block = self._levels(cells, None, self.means[self.levels])
         return other
+
+    def _levels(
+        self, cells: Cells, masses: Floats | None, means: Floats | None
+    ) -> IndicatorBlock | FuzzyBlock | None:
+        if cells.fuzzy is not None:
+            return FuzzyBlock.of(cells.fuzzy, self._sizes, masses, means)
+        return IndicatorBlock(cells.codes, self._sizes, masses, means) if len(self._sizes) else None
 
     def take(self, rows: Ints) -> "Space":
         """Some of these rows."""

@@ -1,8 +1,8 @@
 """What all analyses share."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,12 @@ from ..core.fit import Fit, Weighting, active_part, numbers_of
 from ..core.products import Products, products_for
 from ..core.space import Space
 from ..errors import Note, listing, plural, warn
+from ..inference.bootstrap import Bootstrap
+from ..inference.cluster import Clustering, Tree
 from ..inference.describe import AxisDescription, RowsDescription, describe_axis, describe_rows
 from ..inference.dominance import dominance_notes
+from ..inference.impute import Imputer, impute
+from ..inference.permutation import AxesTest, permutation_test
 from ..presentation import Presentation
 from ..tables.options import Options, row_choice, whole_number
 from ..tables.reading import grouped, to_source
@@ -23,7 +27,9 @@ from ..tables.rows import RowRoles, choose_rows, unusable_rows
 from ..tables.schema import Rules
 from ..tables.source import Source
 from ..tables.study import Study, prepare
+from ..tables.table import Cells
 
+T = TypeVar("T")
 COMMON_PARAMETERS = """n_components : int, default 5
         The number of axes kept; fewer if the rank is lower.
     supplementary : list
@@ -36,8 +42,10 @@ COMMON_PARAMETERS = """n_components : int, default 5
         How many identical rows each row stands for.
     weights : column name or Series
         Sampling weights: the same map, with tests on Kish's effective sample size.
-    missing : {"mean", "drop", "raise"}, default "mean"
+    missing : {"mean", "impute", "drop", "raise"}, default "mean"
         What to do about gaps. With "mean", a missing answer is the level "(missing)".
+    impute_components, impute_tol, impute_max_iter : default 2, 1e-6, 1000
+        The axes that "impute" uses, and when it stops: at a change of so many standard deviations.
     keep_empty_rows : bool, default False
         Whether rows with no active value are analysed.
     flip : list of int
@@ -49,7 +57,10 @@ class Analysis(Presentation):
 
     _rules: ClassVar[Rules]
     _own_options: ClassVar[tuple[str, ...]] = ()
+    _fit: Fit
     _first_notes: Sequence[Note] = ()
+    _imputer: Imputer | None = None
+    _filled: Cells | None = None
     _parent: "tuple[Analysis, Hashable] | None" = (
         None  # the MFA and group that this is the analysis of
     )
@@ -68,31 +79,54 @@ class Analysis(Presentation):
         options: Mapping[str, Any],
         notes: Sequence[Note] = (),
         rows: RowRoles | None = None,
+        filled: Cells | None = None,
     ) -> Self:
-        """Fit without warning. ``notes`` say how the source was made; ``rows`` imposes masses."""
+        """Fit without warning. ``notes`` say how the source was made; ``rows`` and
+        ``filled`` impose the masses and the imputed values of a larger table."""
         analysis = cls.__new__(cls)
-        analysis._first_notes = notes
+        analysis._first_notes, analysis._filled = notes, filled
         checked = Options().updated(options, cls._own_options)
         analysis._run(prepare(source, checked, cls._rules, imposed=rows))
         return analysis
 
-    def _run(self, study: Study, earlier: Fit | None = None) -> None:
+    def _run(self, study: Study, earlier: "Analysis | None" = None) -> None:
         reference = self._count_reference(study)
-        if (
-            earlier is not None
-            and study.table is earlier.study.table
-            and (study.rows is earlier.study.rows or study.rows.weighs_like(earlier.study.rows))
-            and np.array_equal(reference, earlier.axes.space.count_reference)
-        ):
-            products = earlier.axes.products
+        if earlier is not None and earlier._serves(study, reference):
+            products, self._imputer = earlier._fit.axes.products, earlier._imputer
         else:
-            products = products_for(Space(study, reference))
+            space = Space(study, reference, self._filled)
+            if study.imputes:
+                self._imputer = self._impute(study, space)
+                space = Space(study, reference, self._imputer.complete(space.cells, space.exposure))
+            products = products_for(space)
         self._fit = Fit(study, products, self._weigh(study, products))
+
+    def _serves(self, study: Study, count_reference: Mask) -> bool:
+        """Whether this analysis's products hold for that study."""
+        own = self._fit.study
+        return (
+            study.table is own.table
+            and (study.rows is own.rows or study.rows.weighs_like(own.rows))
+            and np.array_equal(count_reference, self._fit.axes.space.count_reference)
+            and study.imputation_settings == own.imputation_settings
+        )
+
+    def _resampled(self, study: Study) -> Self:
+        """The same method on other rows or values."""
+        analysis = type(self).__new__(type(self))
+        analysis._run(study)
+        return analysis
 
     def _weigh(self, study: Study, products: Products) -> Weighting:
         """Say how much each column counts. By default each variable counts for itself."""
-        scaled = numbers_of(products) & study.options.scale
+        scaled = self._scaled(study)
         return Weighting([active_part(study, products, scaled)], scaled)
+
+    def _scaled(self, study: Study) -> Mask:
+        return numbers_of(study) & study.options.scale
+
+    def _impute(self, study: Study, space: Space) -> Imputer:
+        return impute(study, space, self._scaled(study), blocks=None, levels_only=False)
 
     def _count_reference(self, study: Study) -> Mask:
         """The count columns that make up the totals which their table is centred on."""
@@ -100,7 +134,8 @@ class Analysis(Presentation):
 
     @property
     def _notes(self) -> list[Note]:
-        return [*self._first_notes, *self._fit.study.notes, *self._fit.notes]
+        imputation = self._imputer.notes if self._imputer else ()
+        return [*self._first_notes, *self._fit.study.notes, *imputation, *self._fit.notes]
 
     def _warn(self, since: "Analysis | None") -> None:
         told = set(since._notes if since else ())
@@ -122,7 +157,10 @@ class Analysis(Presentation):
         options = study.options.updated({"flip": (), **changes}, self._own_options)
         analysis = type(self).__new__(type(self))
         analysis._first_notes, analysis._parent = self._first_notes, self._parent
-        analysis._run(prepare(study.source, options, self._rules, study, study.imposed), self._fit)
+        analysis._filled = (
+            self._filled if options.categorical is study.options.categorical else None
+        )
+        analysis._run(prepare(study.source, options, self._rules, study, study.imposed), self)
         return analysis
 
     @property
@@ -223,6 +261,8 @@ class Analysis(Presentation):
         if study.rows.exposure is not None:
             exposure = (axes.metric[axes.space.counts] > 0).astype(float) @ cells.counts
             unplaced |= exposure == 0
+        if self._imputer is not None:
+            cells = self._imputer.complete(cells, exposure)
         coord = axes.space.over(cells, exposure).scores(axes.loadings)
         coord[:, unplaced] = np.nan
         return by_axis(coord.T, new.index)
@@ -235,6 +275,37 @@ class Analysis(Presentation):
         """
         n_axes = self.n_components if n_axes is None else whole_number(n_axes, "n_axes", least=0)
         return rebuild.reconstruct(self._fit, n_axes)
+
+    def cluster(
+        self, n_clusters: int | None = None, n_axes: int | None = None, consolidate: bool = True
+    ) -> Clustering:
+        """Cut Ward's tree of the rows on the first axes (by default those kept).
+
+        Without ``n_clusters`` a number is suggested. ``consolidate`` refines the cut by k-means.
+        """
+        tree = self._tree(n_axes)
+        key = (tree, n_clusters, consolidate)
+        return self._once(key, lambda: Clustering(self, tree, n_clusters, consolidate))
+
+    def _tree(self, n_axes: int | None) -> Tree:
+        used = self.n_components if n_axes is None else whole_number(n_axes, "n_axes")
+        return self._once(("tree", used), lambda: Tree(self._fit, used))
+
+    def bootstrap(self, n: int = 200, seed: int = 0) -> Bootstrap:
+        """Confidence regions, from ``n`` analyses of resampled rows (for counts, of cells)."""
+        return self._once(("bootstrap", n, seed), lambda: Bootstrap(self, n, seed))
+
+    def test_axes(self, n: int = 200, seed: int = 0, alpha: float = 0.05) -> AxesTest:
+        """How many axes beat those of ``n`` tables whose variables are shuffled apart."""
+        return self._once(("axes", n, seed, alpha), lambda: permutation_test(self, n, seed, alpha))
+
+    def _once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Keep the last few costly results, which the explorer asks for at every gesture."""
+        kept = vars(self).setdefault("_kept", {})
+        kept[key] = kept.pop(key) if key in kept else make()
+        if len(kept) > 12:
+            del kept[next(iter(kept))]
+        return kept[key]
 
     def summary(self) -> str:
         """A short text: the table's size, the first eigenvalues and the notes."""

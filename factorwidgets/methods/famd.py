@@ -2,9 +2,12 @@
 
 from typing import Any, Unpack
 
+from ..core.space import Space
+from ..inference.impute import Imputer, impute
 from ..tables.options import CommonOptions, Groups
 from ..tables.reading import to_source
 from ..tables.schema import Kind, Rules
+from ..tables.study import Study
 from .analysis import Analysis
 
 
@@ -36,3 +39,6 @@ class FAMD(Analysis):
         self, data: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
     ) -> None:
         self._start(to_source(data), {"groups": groups, **options})
+
+    def _impute(self, study: Study, space: Space) -> Imputer:
+        return impute(study, space, self._scaled(study), study.table.variable, levels_only=False)

@@ -9,9 +9,11 @@ import pandas as pd
 
 from ..arrays import Floats, ratio
 from ..core.elements import by_axis, dimensions
-from ..core.fit import Weighting, active_part, count_variables, numbers_of
+from ..core.fit import Weighting, active_part, count_variables
 from ..core.products import Products
+from ..core.space import Space
 from ..errors import InputError
+from ..inference.impute import Imputer, impute
 from ..tables.options import CommonOptions, Groups
 from ..tables.reading import to_source
 from ..tables.schema import Kind, Rules
@@ -64,11 +66,14 @@ class MCA(Analysis):
         )
 
     def _weigh(self, study: Study, products: Products) -> Weighting:
-        scaled = numbers_of(products)
+        scaled = self._scaled(study)
         columns = np.flatnonzero(study.active[study.table.variable])
         self._share = 1 / count_variables(study, products, columns)
         part = active_part(study, products, scaled).times(self._share)
         return Weighting([part], scaled, self._share, dilated=not study.options.burt)
+
+    def _impute(self, study: Study, space: Space) -> Imputer:
+        return impute(study, space, self._scaled(study), blocks=None, levels_only=True)
 
     @property
     def _spectrum(self) -> Floats:

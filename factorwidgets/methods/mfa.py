@@ -7,11 +7,14 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, ratio
+from ..arrays import Floats, Mask, ratio
 from ..core.elements import by_axis, dimensions
 from ..core.fit import Weighting, count_variables, numbers_of, unit_metric
 from ..core.products import Part, Products
-from ..errors import InputError, Note, listing
+from ..core.space import Space
+from ..errors import InputError, Note, listing, unknown
+from ..inference.impute import Imputer, impute
+from ..inference.rv import RVTest, rv_test
 from ..tables.options import CommonOptions, Groups
 from ..tables.reading import grouped, to_source
 from ..tables.schema import Kind, Rules
@@ -79,7 +82,7 @@ class MFA(Analysis):
     def _weigh(self, study: Study, products: Products) -> Weighting:
         groups, space = study.options.groups, products.space
         owner = study.schema.group_of[study.table.variable]
-        scaled = numbers_of(products) & np.array([group.scale for group in groups.values()])[owner]
+        scaled = self._scaled(study)
         metric = unit_metric(study, products, scaled)
         parts = {}
         for number, name in enumerate(groups):
@@ -91,6 +94,14 @@ class MFA(Analysis):
                 parts[name] = part.times(share)
         self._balance = Balance(products, list(groups), parts, study.options.supplementary)
         return Weighting([self._balance.part(name) for name in self._balance.active], scaled)
+
+    def _scaled(self, study: Study) -> Mask:
+        scales = np.array([group.scale for group in study.options.groups.values()])
+        return numbers_of(study) & scales[study.schema.group_of[study.table.variable]]
+
+    def _impute(self, study: Study, space: Space) -> Imputer:
+        groups = study.schema.group_of[study.table.variable]
+        return impute(study, space, self._scaled(study), groups, levels_only=False)
 
     @property
     def _notes(self) -> list[Note]:
@@ -158,6 +169,38 @@ class MFA(Analysis):
         names = pd.Index([*self._balance.names, "MFA"], tupleize_cols=False)
         return pd.DataFrame(values, index=names, columns=names)
 
+    def rv_test(self, a: Hashable, b: Hashable) -> RVTest:
+        """Whether two groups agree more than they would with their rows shuffled."""
+        for name in (a, b):
+            if name not in self._balance.parts:
+                raise unknown("group that varies called", name, self._balance.parts)
+        parts = self._balance.parts[a], self._balance.parts[b]
+        names = self._balance.names
+        return rv_test(self._fit, *parts, float(self.rv.iat[names.index(a), names.index(b)]))  # type: ignore[arg-type]
+
+    def influence(self) -> pd.DataFrame:
+        """How much each axis changes when a group is left out.
+
+        It is ``1 - |r|``, for the best correlation ``r`` with an axis of the analysis without the
+        group: 0 if the axis survives, near 1 if it disappears. A supplementary group has 0, and
+        the only active one NaN.
+        """
+        return by_axis(self._influence, self.groups._index)
+
+    @cached_property
+    def _influence(self) -> Floats:
+        axes, balance = self._fit.axes, self._balance
+        changes = np.zeros((len(balance.names), axes.k))
+        for name in balance.active:
+            line = balance.names.index(name)
+            if len(balance.active) == 1:
+                changes[line] = np.nan
+                continue
+            options = {"supplementary": (*self.supplementary, name), "n_components": axes.k + 2}
+            correlations = self._refit(options)._fit.axes.correlations_with(axes)
+            changes[line] = np.maximum(1 - np.abs(correlations).max(axis=0), 0)
+        return changes
+
     @property
     def separate(self) -> Mapping[Hashable, Analysis]:
         """Each group's own analysis, with the rows weighted as they are here."""
@@ -189,7 +232,10 @@ class MFA(Analysis):
         elif exclude or not scale:
             method = MixedAnalysis
             options |= {"exclude": exclude, "scale": scale}
-        analysis = method._made(source.only(positions), options, rows=study.rows)
+        filled = (
+            study.table.part_of(self._fit.axes.space.cells, positions) if self._imputer else None
+        )
+        analysis = method._made(source.only(positions), options, rows=study.rows, filled=filled)
         analysis._parent = self, name
         return self._separates.setdefault(name, analysis)
 

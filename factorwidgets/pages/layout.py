@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..charts.drawing import MEASURES, Drawing
+from ..charts.drawing import COMPUTED, Drawing
 from ..charts.panel import text
 from ..methods.ca import CA
 from .page import Node, Page
 from .panels import arrangement, panel_nodes
 from .state import State
 from .tabs import tab_nodes
-from .toggles import toggle_bar
+from .toggles import shows_influence, toggle_bar
 
 _MOST_AXES = 50
 _MOST_COLOUR_COLUMNS = 300
@@ -26,7 +26,7 @@ def explorer_scene(page: Page[State], state: State) -> dict[str, Any]:
         page.box(
             "header", "bar", [title, page.box("tools", "tools", _tools(page, state, drawing))]
         ),
-        toggle_bar(page, state, drawing),
+        toggle_bar(page, state, drawing, _missing_rule(page, state, drawing)),
         page.text("alert", "", "alert"),
         page.box("main", "row", panel_nodes(page, drawing, places["main"])),
         page.box("lower", "row", [*panel_nodes(page, drawing, places["lower"]), side]),
@@ -81,9 +81,22 @@ def _colour(page: Page[State], state: State, drawing: Drawing) -> Node:
         positions = np.union1d(positions, [drawing.colour_column])
     options: list[tuple[Any, str]] = [(None, "nothing")]
     options += [(name, text(name)) for name in source.columns[np.sort(positions)].tolist()]
-    options += [(name, words) for name, words in MEASURES.items() if not source.has(name)]
+    options += [(name, words) for name, words in COMPUTED.items() if not source.has(name)]
     return page.select(
         "color", "colour", options, state.view.color, lambda s, name: s.viewed(color=name)
+    )
+
+
+def _missing_rule(page: Page[State], state: State, drawing: Drawing) -> Node | None:
+    table = drawing.study.table
+    gappy = table.cells.gappy.any() or any(levels.has_gaps for levels in table.levels)
+    if page.offline or not gappy or drawing.method == "CA" or drawing.study.imposed:
+        return None
+    rules = {"mean": "mean, or own level", "impute": "impute", "drop": "drop the row"}
+    rules |= {"raise": "refuse"} if state.options["missing"] == "raise" else {}
+    chosen = state.options["missing"]
+    return page.select(
+        "missing", "gaps", list(rules.items()), chosen, lambda s, rule: s.refitted(missing=rule)
     )
 
 
@@ -103,6 +116,11 @@ def _commentary(page: Page[State], state: State, drawing: Drawing) -> list[Node]
     lines["share"] = (f"{held}.", "plain")
     if isinstance(analysis, CA):
         lines["strength"] = (f"{analysis._strength()}.", "plain")
+    if drawing.mfa and shows_influence(drawing):
+        lines["influence"] = (
+            "Δ beside a switch: how much each of these axes changes without that group (1 − |r|).",
+            "hint",
+        )
     if state.selected is not None:
         count = int(state.selected.sum())
         lines["selected"] = (f"{count:,} row{'s' * (count > 1)} selected.", "plain")

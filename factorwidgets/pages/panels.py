@@ -5,6 +5,7 @@ from typing import Any
 
 from ..arrays import Mask
 from ..charts import maps, summaries
+from ..charts.dendrogram import dendrogram
 from ..charts.drawing import Drawing
 from ..charts.panel import Panel
 from .page import Node, Page, Slot
@@ -23,7 +24,9 @@ DRAW: dict[str, Callable[[Drawing, tuple[int, int]], Panel]] = {
     "scree": summaries.scree,
     "rv": summaries.rv,
     "cells": summaries.cells,
+    "dendrogram": dendrogram,
 }
+DENDROGRAM = Slot(1, 280)
 
 
 def arrangement(drawing: Drawing, width: int) -> dict[str, dict[str, Slot]]:

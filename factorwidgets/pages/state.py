@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Floats, Mask, ratio
+from ..arrays import Floats, Mask
 from ..charts.drawing import with_axes
 from ..charts.panel import text
 from ..charts.view import View
 from ..methods.analysis import Analysis
 
-_COMPARED_ROWS = 3_000
+_COMPARED_ROWS = 5_000
 _KEEP_ORIENTATION = {"flip", "n_components"}
 
 
@@ -23,6 +23,7 @@ class State:
     analysis: Any  # an Analysis; None in the undo history, which should not keep results alive
     options: Mapping[str, Any]
     view: View
+    first_axes: int  # the axes kept at the start, which clusters go on using
     selected: Mask | None = None
     ui: Mapping[str, Any] = field(default_factory=dict)  # paging, searches: outside undo and code
     message: str = ""
@@ -30,7 +31,12 @@ class State:
 
     @classmethod
     def of(cls, analysis: Analysis, view: View) -> Self:
-        return cls(analysis, dict(vars(analysis._fit.study.options)), view)
+        return cls(
+            analysis,
+            dict(vars(analysis._fit.study.options)),
+            view,
+            analysis._fit.study.options.n_components,
+        )
 
     def refitted(self, **options: Any) -> Self:
         realign = self.realign or bool(options.keys() - _KEEP_ORIENTATION)
@@ -73,7 +79,9 @@ def settle(old: State, new: State) -> State:
         ) > analysis.n_components:
             view = replace(view, x=1, y=2)
         if changes.keys() - _KEEP_ORIENTATION:
-            correlations = _correlations(analysis, old.analysis)
+            correlations = analysis._fit.axes.correlations_with(
+                old.analysis._fit.axes, _COMPARED_ROWS
+            )
             if new.realign and len(mirrored := np.flatnonzero(correlations.diagonal() < -1e-9)):
                 analysis = analysis._refit({"flip": (mirrored + 1).tolist()})
             message = _what_changed(old.analysis, analysis, np.abs(correlations), view)
@@ -81,29 +89,14 @@ def settle(old: State, new: State) -> State:
     analysis = with_axes(analysis, view.x, view.y)
     if (view.x, view.y) != (old.view.x, old.view.y) and view.zoom == old.view.zoom:
         view = replace(view, zoom={}, moved={})
+    if view.cluster_axes is None and (view.color == "cluster" or view.tab == "Clusters"):
+        view = replace(view, cluster_axes=new.first_axes)
     options = new.options
     if analysis is not old.analysis:
         options = dict(vars(analysis._fit.study.options))
     return replace(
         new, analysis=analysis, options=options, view=view, message=message, realign=False
     )
-
-
-def _correlations(new: Analysis, old: Analysis) -> Floats:
-    """Between the new axes and the old, over the rows active in both (a sample, if many)."""
-    masses = new._fit.axes.space.masses
-    rows = np.flatnonzero(new._fit.study.rows.active & old._fit.study.rows.active)
-    if len(rows) > _COMPARED_ROWS:
-        rows = np.sort(np.random.default_rng(0).choice(rows, _COMPARED_ROWS, replace=False))
-    weights = ratio(masses[rows], masses[rows].sum(), undefined=0)
-
-    def standardised(analysis: Analysis) -> Floats:
-        axes = analysis._fit.axes
-        scores = axes.of_rows(rows, lambda space: space.scores(axes.loadings))
-        scores = (scores - (scores @ weights)[:, None]) * np.sqrt(weights)
-        return ratio(scores, np.linalg.norm(scores, axis=1)[:, None], undefined=0)
-
-    return standardised(new) @ standardised(old).T
 
 
 def _what_changed(old: Analysis, new: Analysis, strengths: Floats, view: View) -> str:
@@ -121,6 +114,8 @@ def _what_changed(old: Analysis, new: Analysis, strengths: Floats, view: View) -
         causes += [f"with {back}"] if (back := names(was, now)) else []
     else:
         causes.append("with the groups as edited")
+    if before.options.missing != after.options.missing:
+        causes.append(f"with missing={after.options.missing!r}")
     if moved := int(after.rows.active.sum() - before.rows.active.sum()):
         rows = f"{abs(moved):,} {'more' if moved > 0 else 'fewer'} active row"
         causes.append(f"with {rows}{'s' * (abs(moved) > 1)}")

@@ -8,12 +8,14 @@ import numpy as np
 
 from ..charts import render
 from ..charts.drawing import Drawing
-from ..charts.view import CHOICES, LAYERS
+from ..charts.view import LAYERS
 from ..errors import plural
 from .code import python_code
+from .conclusions import clusters_tab, stability_tab
 from .editor import group_editor
 from .page import Download, Node, Page, Slot
-from .panels import DRAW, panel_nodes
+from .panels import DENDROGRAM, DRAW, panel_nodes
+from .settings import setting
 from .state import State
 from .tables import csv_download, results_table, table_names, table_node
 
@@ -39,6 +41,8 @@ def tab_nodes(
         "Axis description": _axis_description,
         "Tables": _tables,
         "Selection": _selection,
+        "Clusters": clusters_tab,
+        "Stability": stability_tab,
         "Groups": group_editor,
         "Display": _display,
         "Notes": _notes,
@@ -61,21 +65,6 @@ def tab_nodes(
     if (name := state.view.tab) in tabs:
         drawer = page.box(f"drawer:{name}", "drawer", tabs[str(name)](page, state, drawing))
     return [page.box("tabs", "tabs", buttons), drawer]
-
-
-def setting(page: Page[State], state: State, kind: str, name: str, label: str, **more: Any) -> Node:
-    """A control for one setting of the view."""
-    value = getattr(state.view, name)
-
-    def handle(state: State, value: Any) -> State:
-        return state.viewed(**{name: value})
-
-    if kind == "select":
-        options = more.pop("options", None) or [(one, one or "none") for one in CHOICES[name]]
-        if value not in dict(options):
-            options = [*options, (value, str(value))]
-        return page.select(name, label, options, value, handle, **more)
-    return page.control(kind, name, label, value, handle, **more)
 
 
 def _scaling(page: Page[State], state: State) -> Node:
@@ -234,6 +223,7 @@ def _code(page: Page[State], state: State, drawing: Drawing) -> list[Node | None
 
 def _export(page: Page[State], state: State, drawing: Drawing, places: Places) -> list[Node | None]:
     slots = {name: slot for place in places.values() for name, slot in place.items()}
+    slots["dendrogram"] = DENDROGRAM
     name = chosen if (chosen := state.ui.get("export")) in slots else next(iter(slots))
 
     def retitle(state: State, title: str) -> State:

@@ -63,7 +63,30 @@ def switched(state: State, toggle: Toggle, on: bool) -> State:
     return state.refitted(supplementary=others if on else (*others, toggle.name))
 
 
-def toggle_bar(page: Page[State], state: State, drawing: Drawing) -> Node:
+def shows_influence(drawing: Drawing) -> bool:
+    """By default, only while its refits would not be felt."""
+    mfa, space = drawing.mfa, drawing.axes.space
+    if mfa is None or not (groups := len(mfa._balance.active)) > 1:
+        return False
+    if drawing.view.influence is not None:
+        return drawing.view.influence
+    side = min(space.n_rows, space.width)
+    rereads = (
+        space.exposure is not None or space.width > space.n_rows or bool(space.cells.gappy.any())
+    )
+    work = groups * (10 * side**3 + rereads * 50 * space.n_rows * space.width)
+    return groups <= 12 and work < 2e8 and mfa._imputer is None
+
+
+def _detail(toggle: Toggle, drawing: Drawing) -> str:
+    size = "" if toggle.size is None else f"{toggle.size:,}"
+    if drawing.mfa is None or not toggle.active or not shows_influence(drawing):
+        return size
+    changes = drawing.mfa._influence[drawing.group_names.index(toggle.name), drawing.shown]
+    return f"{size} · Δ " + " ".join(f"{change:.2f}".removeprefix("0") for change in changes)
+
+
+def toggle_bar(page: Page[State], state: State, drawing: Drawing, *more: Node | None) -> Node:
     search = state.ui.get("toggles", "")
     shown, total = toggles(drawing, search, _MOST)
     active_kinds = drawing.analysis._rules.active
@@ -76,7 +99,7 @@ def toggle_bar(page: Page[State], state: State, drawing: Drawing) -> Node:
             text(toggle.name),
             toggle.active,
             lambda state, on, toggle=toggle: switched(state, toggle, on),  # type: ignore[misc]
-            detail="" if toggle.size is None else f"{toggle.size:,}",
+            detail=_detail(toggle, drawing),
             colour=toggle.colour,
             refusal=f"{text(toggle.name)} stays supplementary: {drawing.method} analyses {only}."
             if toggle.locked
@@ -102,4 +125,4 @@ def toggle_bar(page: Page[State], state: State, drawing: Drawing) -> Node:
                 live=True,
             )
         )
-    return page.box("switches", "bar", nodes)
+    return page.box("switches", "bar", [*nodes, *more])

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, get_args
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError, quote, unknown
 
 GroupKind = Literal["numeric", "categorical", "mixed", "counts"]
-Missing = Literal["mean", "drop", "raise"]
+Missing = Literal["mean", "impute", "drop", "raise"]
 Names = Iterable[Hashable] | Hashable
 
 
@@ -72,6 +72,9 @@ class CommonOptions(TypedDict, total=False):
     freq_weights: Any
     weights: Any
     missing: Missing
+    impute_components: int
+    impute_tol: float
+    impute_max_iter: int
     keep_empty_rows: bool
     flip: Iterable[int] | int
 
@@ -89,6 +92,9 @@ class Options:
     freq_weights: Any = None
     weights: Any = None
     missing: Missing = "mean"
+    impute_components: int = 2
+    impute_tol: float = 1e-6
+    impute_max_iter: int = 1000
     keep_empty_rows: bool = False
     flip: tuple[int, ...] = ()
     scale: bool = True
@@ -123,8 +129,12 @@ def _checked(name: str, value: Any) -> Any:
     match name:
         case "groups":
             return _groups(value)
-        case "n_components":
+        case "n_components" | "impute_components" | "impute_max_iter":
             return whole_number(value, name)
+        case "impute_tol":
+            if not isinstance(value, Real) or not float(value) > 0:
+                raise InputError(f"impute_tol must be a positive number, not {quote(value)}.")
+            return float(value)
         case "flip":
             return tuple(
                 sorted({whole_number(axis, "An axis in flip") for axis in as_tuple(value)})

@@ -110,7 +110,7 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
         exposure = _exposure(table, active, supplementary, aside, notes)
     roles = RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
     roles.checked()
-    notes += _gap_notes(table, aside)
+    notes += _gap_notes(table, aside, active & (options.missing == "impute"))
     return roles
 
 
@@ -130,7 +130,7 @@ def unusable_rows(
             for row in np.flatnonzero(gap & ~empty)[:1]:
                 raise InputError(
                     f"Column {quote(table.source.columns[position])} has no value in row "
-                    f"{source.row_name(row)}. Fill it in, or pass missing='mean' or 'drop'."
+                    f"{source.row_name(row)}. Fill it in, or pass missing='impute' or 'drop'."
                 )
     return empty, incomplete
 
@@ -229,21 +229,19 @@ def _exposure(
     return exposure
 
 
-def _gap_notes(table: Table, aside: Mask) -> list[Note]:
+def _gap_notes(table: Table, aside: Mask, imputed: Mask) -> list[Note]:
     columns = table.source.columns
     gaps = table.gaps(table.cells, np.ones(len(columns), dtype=bool))
-    counts = {position: count(gap & ~aside) for position, gap in gaps.items()}
+    counts = {position: n for position, gap in gaps.items() if (n := count(gap & ~aside))}
+    fates: dict[tuple[str, str], list[int]] = {}
+    for position in counts:
+        what, fate = "missing number", "replaced by the column's mean"
+        if position in table.categorical:
+            what, fate = "missing answer", "kept as the level '(missing)'"
+        fates.setdefault((what, "imputed" if imputed[position] else fate), []).append(position)
     notes = []
-    for positions, what, fate in (
-        (table.numeric, "missing number", "replaced by the column's mean"),
-        (table.categorical, "missing answer", "kept as the level '(missing)'"),
-    ):
-        found = (
-            [position for position in positions.tolist() if counts.get(position)] if gaps else []
-        )
-        if found:
-            where = ", ".join(f"{counts[j]:,} in {quote(columns[j])}" for j in found[:6])
-            more = f" and others in {plural(len(found) - 6, 'column')}" if len(found) > 6 else ""
-            total = plural(sum(counts[j] for j in found), what)
-            notes.append(Note(f"{total} {fate}: {where}{more}."))
+    for (what, fate), found in fates.items():
+        where = ", ".join(f"{counts[j]:,} in {quote(columns[j])}" for j in found[:6])
+        more = f" and others in {plural(len(found) - 6, 'column')}" if len(found) > 6 else ""
+        notes.append(Note(f"{plural(sum(counts[j] for j in found), what)} {fate}: {where}{more}."))
     return notes

@@ -38,6 +38,20 @@ class Study:
     notes: list[Note]
 
     @property
+    def imputes(self) -> bool:
+        wanted = self.options.missing == "impute"
+        return wanted and bool(self.table.gaps(self.table.cells, self.active))
+
+    @property
+    def imputation_settings(self) -> object:
+        """Everything that the imputed values depend on, beside the table and its rows."""
+        if not self.imputes:
+            return None
+        names = ("impute_components", "impute_tol", "impute_max_iter", "groups", "scale", "exclude")
+        size = self.rows.sample_size(self.rows.active)
+        return self.active.tobytes(), size, [getattr(self.options, name) for name in names]
+
+    @property
     def chosen_supplementary(self) -> Mask:
         """The rows named in ``supplementary_rows``, without those made so by their weight."""
         return choose_rows(self.source, self.options.supplementary_rows)

@@ -1,5 +1,6 @@
 """The analysed columns, encoded: numbers, counts and level codes."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,6 +27,7 @@ class Cells:
     gappy: Mask  # which lines of ``numbers`` have gaps
     counts: Any  # dense or CSR; blanks are 0
     codes: Ints  # one past a variable's last level stands for a level it has never had
+    fuzzy: Floats | None = None  # once answers are imputed, one line of indicators for each level
 
     @property
     def n_rows(self) -> int:
@@ -33,7 +35,8 @@ class Cells:
 
     def take(self, rows: Ints) -> "Cells":
         codes = self.codes.take(rows, axis=1)
-        return Cells(self.numbers[:, rows], self.gappy, self.counts[:, rows], codes)
+        fuzzy = None if self.fuzzy is None else self.fuzzy[:, rows]
+        return Cells(self.numbers[:, rows], self.gappy, self.counts[:, rows], codes, fuzzy)
 
 
 class Table:
@@ -99,6 +102,31 @@ class Table:
             if self.levels[line].has_gaps:
                 found[int(self.categorical[line])] = cells.codes[line] == self.sizes[line] - 1
         return dict(sorted(found.items()))
+
+    def imputed_levels(self, active: Mask) -> Mask:
+        """Over all levels: the ``(missing)`` ones of the active variables."""
+        imputed = np.zeros(self.sizes.sum(), dtype=bool)
+        gappy = np.array([levels.has_gaps for levels in self.levels], dtype=bool)
+        imputed[np.cumsum(self.sizes) - 1] = gappy & active[self.categorical]
+        return imputed
+
+    def part_of(self, cells: Cells, positions: Ints) -> Cells:
+        """The cells of some of the source's columns."""
+        numeric, counted, categorical = (
+            np.flatnonzero(np.isin(own, positions))
+            for own in (self.numeric, self.counted, self.categorical)
+        )
+        fuzzy = None
+        if cells.fuzzy is not None and len(categorical):
+            fuzzy = cells.fuzzy[np.isin(np.repeat(self.categorical, self.sizes), positions)]
+        numbers = cells.numbers[numeric], cells.gappy[numeric]
+        return Cells(*numbers, cells.counts[counted], cells.codes[categorical], fuzzy)
+
+    def holding(self, cells: Cells) -> "Table":
+        """The same columns, with other values: a resample."""
+        table = copy.copy(self)
+        table.cells = cells
+        return table
 
     def encode(self, new: Source, needed: Mask) -> tuple[Cells, dict[int, Mask]]:
         """New rows as cells of this table, and their gaps. Only ``needed`` columns are read."""

@@ -11,6 +11,7 @@ import anywidget
 import traitlets
 from IPython.display import DisplayHandle, display
 
+from .. import progress
 from ..charts import render
 from ..errors import InputError
 from ..pages.page import Download, Page
@@ -143,8 +144,12 @@ class App(anywidget.AnyWidget):
             self._refresh_pictures()
             return
         # The widget shows every error. Those that are not the user's also go to the kernel's log.
-        with contextlib.suppress(InputError, KeyboardInterrupt):
-            self._act(lambda state: self._after(state, message["events"]), message["id"])
+        token = progress.listener.set(lambda done: self.send({"progress": done}))
+        try:
+            with contextlib.suppress(InputError, KeyboardInterrupt):
+                self._act(lambda state: self._after(state, message["events"]), message["id"])
+        finally:
+            progress.listener.reset(token)
 
     def _after(self, state: Any, events: list[tuple[str, Any]]) -> Any:
         for key, value in events:

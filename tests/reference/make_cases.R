@@ -153,3 +153,44 @@ write_case("famd_penguins", "FAMD", penguins, list(n_components = 3), c(
   list(eigenvalues = eigenvalues(whole)), aids("row", fit$ind, usual), aids("variable", fit$var, usual),
   aids("category", fit$quali.var, c(usual, "v.test"), levels_of(Filter(is.factor, penguins)))
 ))
+
+# ---- clusters, imputation, the RV test, a log-linear model ----
+
+fit <- PCA(states[1:7], ncp = 3, graph = FALSE)
+tree <- HCPC(fit, nb.clust = 3, consol = FALSE, graph = FALSE)
+write_case("hcpc_states", "HCPC", states, list(
+  n_clusters = 3, consolidate = FALSE,
+  analysis = list(method = "PCA", params = list(n_components = 3, scale = TRUE))
+), list(
+  row_coord = as_table(fit$ind$coord),
+  cluster = as_table(as.integer(tree$data.clust$clust), "cluster", rownames(tree$data.clust)),
+  inertia_gain = as_table(tree$call$t$inert.gain[1:8], "gain", paste0(1:8, "->", 2:9))
+), names(states)[1:7])
+
+gappy <- penguins[c("species", "bill_length_mm", "bill_depth_mm", "body_mass_g", "sex")]
+for (column in 1:5) gappy[column + c(0, 11, 21), column] <- NA
+gappy <- keep(gappy, "gappy")
+filled <- missMDA::imputeFAMD(gappy, ncp = 2, threshold = 1e-16, maxiter = 20000)$tab.disj
+names <- c(names(Filter(is.numeric, gappy)), levels_of(Filter(is.factor, gappy)))
+filled <- filled[, sub(".*=", "", names)]
+write_case("impute_famd_gappy", "impute_FAMD", gappy, list(n_components = 2), list(
+  completed_rows = as_table(filled, names, rownames(gappy)),
+  completed_mean = as_table(colMeans(filled), "mean", names)
+))
+
+test <- coeffRV(states[1:2], states[3:5])
+write_case("rv_states", "RV_test", states, list(
+  scale = FALSE, x_columns = names(states)[1:2], y_columns = names(states)[3:5]
+), list(statistics = as_table(
+  unlist(test[c("rv", "rvstd", "mean", "variance", "skewness", "p.value")]), "value",
+  c("rv", "rv_standardized", "mean", "variance", "skewness", "p_value")
+)))
+
+crossed <- table(survey[c("education", "party", "vote")])
+cells <- keep(as.data.frame(crossed, responseName = "count"), "cells")
+margins <- list(c("education", "party"), c("party", "vote"))
+fit <- loglin(crossed, margins, fit = TRUE, eps = 1e-11, iter = 10000, print = FALSE)
+write_case("loglinear_votes", "loglinear", cells, list(count = "count", margins = margins), list(
+  fitted = as_table(as.vector(fit$fit), "fitted", rownames(cells)),
+  statistics = as_table(c(fit$lrt, fit$df), "value", c("G2", "df"))
+))

@@ -1,0 +1,212 @@
+"""Hierarchical clustering of the rows on their principal coordinates."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, ratio
+from ..core.axes import Axes
+from ..core.blocks import NumberBlock
+from ..core.elements import dimensions
+from ..core.fit import Fit
+from ..errors import InputError, quote
+from ..presentation import ClusterPresentation
+from ..tables.options import whole_number
+from . import tails, ward
+from .describe import RowsDescription, compare_means, describe_rows, significant
+
+if TYPE_CHECKING:
+    from ..methods.analysis import Analysis
+
+_EXAMPLES = 5
+MOST_SUGGESTED = 10
+
+
+class Tree:
+    """Ward's tree of the active rows, weighted by their masses."""
+
+    def __init__(self, fit: Fit, n_axes: int) -> None:
+        axes = fit.axes
+        if n_axes > axes.k:
+            axes = Axes(axes.products, axes.parts, n_axes, fit.study.options.flip)
+        self.scores = np.array(axes.scores(range(min(n_axes, axes.k))))
+        self.rows = np.flatnonzero(axes.space.masses)
+        everyone = len(self.rows) == axes.space.n_rows
+        self.points = self.scores if everyone else self.scores[:, self.rows]
+        self.masses = axes.space.masses[self.rows]
+        self.inertia = float(axes.values[: len(self.scores)].sum())
+        self.leaf, self.exact = ward.leaves(self.points, self.masses)
+        self.merges = ward.ward(*ward.centres(self.points, self.masses, self.leaf))
+        self.n_leaves = len(self.merges.gains) + 1
+
+    @property
+    def suggestion(self) -> int:
+        """The cut into 3 to 10 clusters that most reduces the inertia within them, in proportion.
+
+        Two is left out unless it stands out, because the first split is nearly always the largest.
+        """
+        most = min(MOST_SUGGESTED, self.n_leaves, len(self.rows) // 2)
+        if most < 3:
+            return 2
+        gains = self.merges.gains[::-1][: most - 1]
+        within = np.maximum(self.inertia - np.cumsum([0, *gains]), 1e-12 * self.inertia)
+        left = within[1:] / within[:-1]
+        return 2 if left.argmin() == 0 and gains[0] > 5 * gains[1] else 3 + int(left[1:].argmin())
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ClusterDescription(RowsDescription):
+    """What sets a cluster apart, and where it lies on the axes."""
+
+    axes: pd.DataFrame
+
+
+class Clustering(ClusterPresentation):
+    """Clusters of rows, numbered from 1 by increasing mean on the first axis.
+
+    Supplementary rows join the nearest centre. The tests are descriptive, since the clusters were
+    made to differ.
+    """
+
+    def __init__(
+        self, analysis: "Analysis", tree: Tree, n_clusters: int | None, consolidate: bool
+    ) -> None:
+        self._analysis, self._fit, self._tree = analysis, analysis._fit, tree
+        self.suggested, self.n_axes = tree.suggestion, len(tree.scores)
+        self.n_clusters = self.suggested
+        if n_clusters is not None:
+            self.n_clusters = whole_number(n_clusters, "n_clusters", least=2)
+        if self.n_clusters > tree.n_leaves:
+            raise InputError(
+                f"n_clusters is {n_clusters}, but the tree has {tree.n_leaves} leaves."
+            )
+        cut = tree.merges.cut(self.n_clusters)
+        labels = (
+            ward.kmeans(tree.points, tree.masses, cut[tree.leaf]) if consolidate else cut[tree.leaf]
+        )
+        centres, masses = ward.centres(tree.points, tree.masses, labels)
+        order = np.argsort(centres[0], kind="stable")
+        rank = np.argsort(order)
+        self._centres, self._masses, self._of_leaf = centres[:, order], masses[order], rank[cut]
+        self._codes = np.full(tree.scores.shape[1], -1, dtype=np.int32)
+        others = np.flatnonzero(self._fit.study.rows.supplementary & ~self._fit.unplaced)
+        self._codes[others] = ward.nearest(tree.scores[:, others], self._centres)
+        self._codes[tree.rows] = rank[labels]
+
+    @property
+    def labels(self) -> "pd.Series[int]":
+        """Each row's cluster; missing for a row that has no coordinates."""
+        index = self._fit.study.source.index.view()
+        labels = pd.Series(self._codes + 1, index=index, name="cluster", dtype="int64")
+        return labels.astype("Int64").mask(labels == 0) if (self._codes < 0).any() else labels
+
+    @property
+    def centres(self) -> pd.DataFrame:
+        return pd.DataFrame(self._centres.T, self._numbers, dimensions(self.n_axes), copy=True)
+
+    @property
+    def inertia_gain(self) -> "pd.Series[float]":
+        """What each further cluster of the tree adds to the inertia between clusters."""
+        gains = self._tree.merges.gains[::-1]
+        steps = [f"{k}->{k + 1}" for k in range(1, len(gains) + 1)]
+        return pd.Series(gains, index=steps, name="gain", copy=True)
+
+    @property
+    def between_inertia(self) -> float:
+        """The inertia of the clusters' centres, on the axes used."""
+        return float(self._masses @ (self._centres**2).sum(axis=0))
+
+    @property
+    def variables(self) -> pd.DataFrame:
+        """Each variable's link with the partition: ``eta2`` for numbers, ``chi2`` for levels."""
+        fit, table = self._fit, self._fit.study.table
+        space, n, k = fit.axes.space, fit.sample_size, self.n_clusters
+        weights = fit.study.rows.weights(fit.study.rows.active)
+        weights /= weights.sum()
+        members = (self._codes == np.arange(k)[:, None]) * weights
+        sizes = members.sum(axis=1)
+
+        numbers = NumberBlock.fit(space.cells.numbers, space.cells.gappy, weights)
+        variances = np.where(numbers.constant, 0, numbers.variances(weights))
+        eta2 = ratio(numbers.back(members) ** 2 @ (1 / sizes), variances)
+        tests = {"eta2": eta2, "p_value": tails.explained_share(eta2, k - 1, n)}
+        parts = [pd.DataFrame(tests, index=fit.study.source.columns[table.numeric])]
+        if levels := space.level_block:
+            joint = (levels.back(members) + np.outer(levels.means, sizes)).round(14)
+            shares, starts = joint.sum(axis=1), np.cumsum(table.sizes) - table.sizes
+            expected = np.outer(shares, sizes)
+            chi2 = n * np.add.reduceat(ratio((joint - expected) ** 2, expected, 0).sum(1), starts)
+            df = (np.add.reduceat(1.0 * (shares > 0), starts) - 1) * (k - 1)
+            tests = {
+                "chi2": chi2,
+                "df": df,
+                "p_value": np.where(df, tails.chi_square(chi2, df), np.nan),
+            }
+            parts.append(pd.DataFrame(tests, index=fit.study.source.columns[table.categorical]))
+        found = pd.concat([part for part in parts if len(part)] or parts)
+        return found.reindex(columns=["eta2", "chi2", "df", "p_value"]).sort_values("p_value")
+
+    def describe(self, cluster: int, alpha: float = 0.05) -> ClusterDescription:
+        """What sets one cluster apart, by v-test, at level ``alpha`` (1 keeps everything)."""
+        if cluster not in self._numbers:
+            raise InputError(
+                f"There is no cluster {quote(cluster)}: they are 1 to {self.n_clusters}."
+            )
+        roles, scores = self._fit.study.rows, self._tree.scores
+        chosen = (self._codes == cluster - 1) & roles.active
+        found = describe_rows(self._fit, chosen, roles.active, alpha)
+        weights = roles.masses * self._fit.sample_size
+        axes = compare_means(scores, np.zeros(len(scores), dtype=bool), weights * chosen, weights)
+        table = significant(axes, dimensions(len(scores)), -axes["vtest"], alpha)
+        return ClusterDescription(found.numeric, found.categories, found.counts, table)
+
+    @property
+    def paragons(self) -> "pd.Series[float]":
+        """By (cluster, row): the five rows nearest their centre, with that distance."""
+        return self._examples(lambda own, others: own, sign=1)
+
+    @property
+    def distinctive(self) -> "pd.Series[float]":
+        """By (cluster, row): the five rows farthest from any other centre, with that distance."""
+        return self._examples(lambda own, others: others, sign=-1)
+
+    def _nearest(self, cluster: int) -> Ints:
+        """The positions of a cluster's paragons."""
+        rows, own, _ = self._distances[cluster - 1]
+        return rows[pd.Series(own).nsmallest(_EXAMPLES).index]
+
+    def _examples(self, measure: Any, sign: int) -> "pd.Series[float]":
+        found, index = {}, self._fit.study.source.index
+        for cluster, (rows, own, others) in enumerate(self._distances, start=1):
+            distances = measure(own, others)
+            best = pd.Series(sign * distances).nsmallest(_EXAMPLES).index
+            found[cluster] = pd.Series(distances[best], index=index[rows[best]])
+        return pd.concat(found, names=["cluster"]).rename("distance")
+
+    @cached_property
+    def _distances(self) -> list[tuple[Any, Floats, Floats]]:
+        """For each cluster: its rows, their distance to its centre, and to the nearest other."""
+        found = []
+        for cluster in range(self.n_clusters):
+            rows = np.flatnonzero((self._codes == cluster) & self._fit.study.rows.active)
+            points = self._tree.scores[:, rows]
+            others = np.delete(self._centres, cluster, axis=1)
+            centres = self._centres[:, [cluster]], others[:, ward.nearest(points, others)]
+            own, other = (np.linalg.norm(points - centre, axis=0) for centre in centres)
+            found.append((rows, own, other))
+        return found
+
+    @property
+    def _numbers(self) -> "pd.Index[int]":
+        return pd.RangeIndex(1, self.n_clusters + 1, name="cluster")
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{size:,}" for size in np.bincount(self._codes[self._tree.rows]))
+        share = self.between_inertia / self._tree.inertia
+        return (
+            f"{self.n_clusters} clusters of {sizes} rows, with {share:.0%} of the inertia of "
+            f"{self.n_axes} ax{'i' if self.n_axes == 1 else 'e'}s between them."
+        )

@@ -1,0 +1,221 @@
+"""Regularised iterative imputation (Josse and Husson), for every kind of column.
+
+The gaps are a fixed point: analyse the completed table, rebuild it from its first axes with their
+singular values shrunk towards the noise, and write the result into the gaps. A missing answer is
+rebuilt as fuzzy indicators. Each round solves every row's gaps exactly for the current axes, which
+has the same fixed point as overwriting them once, and reaches it in far fewer rounds.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, chunks, count, ratio, require_memory
+from ..core.eigen import eigen
+from ..core.space import Space
+from ..errors import InputError, Note, plural
+from ..tables.study import Study
+from ..tables.table import Cells, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Imputer:
+    """The axes that the gaps are rebuilt from. Values are those of ``space``, so centred once."""
+
+    space: Space
+    table: Table
+    active: Mask
+    columns: Ints
+    means: Floats
+    roots: Floats  # of each column's weight
+    vectors: Floats
+    shrinkage: Floats
+    notes: tuple[Note, ...] = ()
+
+    def predicted(self, values: Floats, holes: Mask) -> Floats:
+        """What each row's known values imply for all its columns."""
+        k, vectors = len(self.shrinkage), self.vectors
+        known = np.where(holes, 0, values - self.means[:, None])
+        squares = (vectors[:, :, None] * vectors[:, None] * self.shrinkage).reshape(len(holes), -1)
+        systems = np.eye(k) - (squares.T @ holes).T.reshape(holes.shape[1], k, k)
+        scores = np.linalg.solve(systems, ((vectors.T * self.roots) @ known).T[..., None])[..., 0]
+        back = ratio(vectors * self.shrinkage, self.roots[:, None], undefined=0)
+        return back @ scores.T + self.means[:, None]
+
+    def complete(self, cells: Cells, exposure: Floats | None) -> Cells:
+        """Those cells, with the gaps of the active variables filled."""
+        space, columns = self.space.over(cells, exposure), self.columns
+        rows, holes = _holes(self.table, cells, self.active, columns)
+        filled = (
+            self.predicted(space.take(rows).centred(columns), holes) + space.means[columns, None]
+        )
+        line, place = np.nonzero(holes)
+        values, column, row = filled[line, place], columns[line], rows[place]
+
+        numeric, numbers, fuzzy = column < space.numbers.stop, cells.numbers, None
+        if numeric.any():
+            numbers = numbers.copy()
+            numbers[column[numeric], row[numeric]] = values[numeric]
+        imputed = self.table.imputed_levels(self.active)
+        if imputed.any():
+            levels = np.arange(space.levels.start, space.width)
+            require_memory(
+                2 * len(levels) * space.n_rows, "Imputing answers", "Use missing='mean'."
+            )
+            fuzzy = (space.centred(levels) + space.means[levels, None]).round()
+            fuzzy[imputed] = 0
+            fuzzy[column[~numeric] - space.levels.start, row[~numeric]] = values[~numeric]
+        gappy = cells.gappy.copy()
+        gappy[column[numeric]] = False
+        return replace(cells, numbers=numbers, gappy=gappy, fuzzy=fuzzy)
+
+
+def impute(
+    study: Study, space: Space, scaled: Mask, blocks: Ints | None, levels_only: bool
+) -> Imputer:
+    """Find the fixed point.
+
+    ``blocks`` numbers the columns that are together divided by their first eigenvalue, as an
+    MFA's groups are. With ``levels_only`` the noise is estimated as in MCA.
+    """
+    table, options = study.table, study.options
+    usable = study.active[table.variable]
+    usable[space.levels] &= ~table.imputed_levels(study.active) & (space.means[space.levels] > 0)
+    columns = np.flatnonzero(usable)
+    if not len(columns):
+        raise InputError("There is nothing to impute from: the active rows have no values.")
+    rows, holes = _holes(table, space.cells, study.active, columns, space.masses > 0)
+    moments = _Moments(space, columns, rows)
+    holes = holes if len(moments.rows) == len(rows) else _spread(holes, rows, moments.rows)
+    values = space.take(moments.rows).centred(columns)
+    known = ratio(-(np.where(holes, values, 0) @ moments.masses), 1 - holes @ moments.masses, 0)
+    np.copyto(values, known[:, None], where=holes)
+
+    weigh = _Weigher(study, space, columns, scaled, blocks)
+    rank = weigh.rank
+    n, change = study.rows.sample_size(study.rows.active), np.inf
+    for _ in range(options.impute_max_iter):
+        moments.update(values)
+        metric = weigh(moments)
+        k = max(min(options.impute_components, rank - 1, space.n_active - 2, int(n) - 2), 0)
+        spectrum, vectors = moments.leading(np.arange(len(columns)), metric, k + 1)
+        k = min(k, len(spectrum))
+        rest = max(metric @ moments.variances - spectrum[:k].sum(), 0) / max(rank - k, 1)
+        if not levels_only and k:
+            rest *= n * rank / (min(rank, n - 1) * (n - 1 - k))
+        noise = min(rest, spectrum[k]) if k < len(spectrum) else 0
+        shrinkage = np.minimum(1 - noise / spectrum[:k], 1 - 1e-9)
+        axes = (moments.means, np.sqrt(metric), vectors[:, :k], shrinkage)
+        imputer = Imputer(space, table, study.active, columns, *axes)
+        step = imputer.predicted(values, holes)
+        step -= values
+        step *= holes
+        values += step
+        change = ratio(np.abs(step).max(axis=1, initial=0), np.sqrt(moments.variances), 0).max()
+        if change <= options.impute_tol:
+            break
+    notes = [Note(f"The imputation used {k} ax{'i' if k == 1 else 'e'}s.", warns=False)]
+    if change > options.impute_tol:
+        notes.append(
+            Note(
+                f"The imputation did not converge in {plural(options.impute_max_iter, 'round')}: "
+                f"values still moved by {change:.1g} standard deviations. Raise impute_max_iter, "
+                "or lower impute_components."
+            )
+        )
+    return replace(imputer, notes=tuple(notes))
+
+
+def _holes(
+    table: Table, cells: Cells, active: Mask, columns: Ints, among: Mask | bool = True
+) -> tuple[Ints, Mask]:
+    """The rows that have gaps in active variables, and for each column which of them."""
+    gaps = table.gaps(cells, active)
+    anywhere = np.logical_or.reduce([np.zeros(cells.n_rows, dtype=bool), *gaps.values()])
+    rows = np.flatnonzero(anywhere & among)
+    require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
+    holes = np.zeros((len(columns), len(rows)), dtype=bool)
+    for line, position in enumerate(table.variable[columns].tolist()):
+        if position in gaps:
+            holes[line] = gaps[position][rows]
+    return rows, holes
+
+
+def _spread(holes: Mask, rows: Ints, among: Ints) -> Mask:
+    wider = np.zeros((len(holes), len(among)), dtype=bool)
+    wider[:, np.searchsorted(among, rows)] = holes
+    return wider
+
+
+class _Moments:
+    """Means and covariances as the gaps change. The complete rows of a tall table are read once."""
+
+    def __init__(self, space: Space, columns: Ints, incomplete: Ints) -> None:
+        self.tall = len(columns) <= space.n_active
+        self.rows = incomplete if self.tall else np.flatnonzero(space.masses)
+        self.masses = space.masses[self.rows]
+        self._sums = np.zeros(len(columns))
+        if self.tall:
+            require_memory(6 * len(columns) ** 2, "This imputation", "Use missing='mean'.")
+            self._squares = np.zeros((len(columns), len(columns)))
+            fixed = space.masses.copy()
+            fixed[incomplete] = 0
+            for rows in chunks(space.n_rows, len(columns), at_least=2048):
+                centred = space.centred(columns, rows)
+                self._sums += centred @ fixed[rows]
+                self._squares += centred * fixed[rows] @ centred.T
+
+    def update(self, values: Floats) -> None:
+        self.means = self._sums + values @ self.masses
+        if self.tall:
+            weighted = values * np.sqrt(self.masses)
+            self._matrix = self._squares + weighted @ weighted.T - np.outer(self.means, self.means)
+            self.variances = np.maximum(self._matrix.diagonal(), 0)
+        else:
+            self._matrix = (values - self.means[:, None]) * np.sqrt(self.masses)
+            self.variances = np.einsum("ji,ji->j", self._matrix, self._matrix)
+
+    def leading(self, lines: Ints, metric: Floats, k: int) -> tuple[Floats, Floats]:
+        """The first eigenvalues of some of the columns, and ``k`` eigenvectors."""
+        root = np.sqrt(metric[lines])
+        if self.tall:
+            return eigen(self._matrix[lines][:, lines] * root * root[:, None], k, len(lines))[:2]
+        scaled = self._matrix[lines] * root[:, None]
+        if len(lines) <= scaled.shape[1]:
+            return eigen(scaled @ scaled.T, k, len(lines))[:2]
+        values, rows, _ = eigen(scaled.T @ scaled, k, len(lines))
+        return values, scaled @ rows / np.sqrt(values[: rows.shape[1]])
+
+
+class _Weigher:
+    """The columns' weights for the table as it is now completed."""
+
+    def __init__(
+        self, study: Study, space: Space, columns: Ints, scaled: Mask, blocks: Ints | None
+    ) -> None:
+        self._scaled, self._centres = scaled[columns], space.means[columns]
+        self._levels = columns >= space.levels.start
+        self._counts = ~self._levels & (columns >= space.counts.start)
+        self._used = ~study.excluded[columns]
+        numbers = columns < space.numbers.stop
+        self._used[numbers] &= ~space.number_block.constant[columns[numbers]]
+        # One less than their number for each variable's levels, and each table's counts.
+        family = space.family[columns]
+        self.rank = count(self._used) - len(np.setdiff1d(family[~numbers], family[~self._used]))
+        self._blocks = []
+        if blocks is not None:
+            own = blocks[columns]
+            self._blocks = [np.flatnonzero(own == block) for block in np.unique(own)]
+
+    def __call__(self, moments: _Moments) -> Floats:
+        metric = np.where(self._scaled, ratio(1, moments.variances, undefined=0), 1.0)
+        shares = np.maximum(self._centres + moments.means, 1e-12)
+        metric[self._levels] = 1 / shares[self._levels]
+        metric[self._counts] = self._centres[self._counts]
+        metric *= self._used
+        for lines in self._blocks:
+            inertia = metric[lines] @ moments.variances[lines]
+            if inertia > 1e-24 and len(lines) > 1:
+                inertia = moments.leading(lines, metric, 0)[0][0]
+            metric[lines] *= 1 / inertia if inertia > 1e-24 else 0
+        return metric

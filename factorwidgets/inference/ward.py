@@ -1,0 +1,131 @@
+"""Ward's tree and k-means for weighted points, without a matrix of all distances.
+
+Points are the columns of their arrays.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, chunks, ratio
+
+_EXACT_UP_TO = 10_000
+_PRE_CLUSTERS = 500
+_MOST_ROUNDS = 100
+
+
+class Merges(NamedTuple):
+    """A tree on n leaves. Step ``s`` joins two nodes into node ``n + s``, by increasing gain."""
+
+    pairs: Ints
+    gains: Floats
+
+    def cut(self, count: int) -> Ints:
+        """Each leaf's cluster, from 0."""
+        n = len(self.pairs) + 1
+        top = np.arange(2 * n - count)
+        top[self.pairs[: n - count]] = n + np.arange(n - count)[:, None]
+        while (top[top] != top).any():
+            top = top[top]
+        return np.unique(top[:n], return_inverse=True)[1]
+
+
+def leaves(points: Floats, masses: Floats) -> tuple[Ints, bool]:
+    """Each point's leaf: identical points share one, and too many go through k-means first."""
+    keys, step = np.zeros(len(masses), dtype=np.int64), np.abs(points).max() * 1e-10
+    for line in points:
+        keys = keys * 6364136223846793005 + np.rint(line / step).astype(np.int64)
+    codes, distinct = pd.factorize(keys)
+    if len(distinct) <= _EXACT_UP_TO:
+        return codes, True
+    rng = np.random.default_rng(0)
+    sample = points[:, rng.choice(len(masses), 40 * _PRE_CLUSTERS, p=masses)]
+    even = np.ones(sample.shape[1])
+    found = kmeans(sample, even, nearest(sample, sample[:, :_PRE_CLUSTERS]), rounds=8)
+    return pd.factorize(nearest(points, centres(sample, even, found)[0]))[0], False
+
+
+def centres(points: Floats, masses: Floats, labels: Ints) -> tuple[Floats, Floats]:
+    """Each cluster's centre and mass."""
+    totals = np.bincount(labels, masses).astype(float)
+    return ratio([np.bincount(labels, masses * line) for line in points], totals, 0), totals
+
+
+def nearest(points: Floats, among: Floats) -> Ints:
+    found, lengths = np.empty(points.shape[1], dtype=np.intp), (among**2).sum(axis=0) / 2
+    for some in chunks(len(found), 8 * among.shape[1]):
+        closeness = points[:, some].T @ among
+        closeness -= lengths
+        found[some] = closeness.argmax(axis=1)
+    return found
+
+
+def kmeans(points: Floats, masses: Floats, labels: Ints, rounds: int = _MOST_ROUNDS) -> Ints:
+    """Lloyd's iterations from a partition. They stop rather than empty a cluster."""
+    labels = pd.factorize(labels, sort=True)[0]
+    for _ in range(rounds):
+        moved = nearest(points, centres(points, masses, labels)[0])
+        if (
+            np.array_equal(moved, labels)
+            or not np.bincount(moved, minlength=labels.max() + 1).all()
+        ):
+            break
+        labels = moved
+    return labels
+
+
+def ward(points: Floats, masses: Floats) -> Merges:
+    """Join all reciprocal nearest neighbours at once, round after round.
+
+    A merge never brings a cluster nearer to a third, so this gives the same tree as joining the
+    closest pair each time, and only neighbours of merged clusters need a new search.
+    """
+    n = len(masses)
+    points, masses, node = points.T.copy(), masses.copy(), np.arange(n)
+    neighbour, stale = np.zeros(n, dtype=np.intp), np.arange(n)
+    pairs, gains, heights = [np.empty((0, 2), dtype=np.intp)], [np.empty(0)], np.zeros(2 * n)
+    made = n
+    while len(node) > 1:
+        neighbour[stale] = _neighbours(points, masses, stale)
+        everyone = np.arange(len(node))
+        left = np.flatnonzero((neighbour[neighbour] == everyone) & (everyone < neighbour))
+        if not len(left):  # ties can make a cycle
+            left = _gains(points, masses, everyone, neighbour).argmin(axis=0, keepdims=True)
+        right = neighbour[left]
+        pairs.append(np.column_stack([node[left], node[right]]))
+        gains.append(
+            np.maximum(_gains(points, masses, left, right), heights[pairs[-1]].max(axis=1))
+        )
+        share = masses[right] / (masses[left] + masses[right])
+        points[left] += share[:, None] * (points[right] - points[left])
+        masses[left] += masses[right]
+        node[left] = made + np.arange(len(left))
+        heights[node[left]], made = gains[-1], made + len(left)
+
+        touched, alive = np.zeros(len(node), dtype=bool), np.ones(len(node), dtype=bool)
+        touched[left] = touched[right] = True
+        alive[right] = False
+        stale = np.flatnonzero((touched | touched[neighbour])[alive])
+        neighbour = (np.cumsum(alive) - 1)[neighbour][alive]
+        points, masses, node = points[alive], masses[alive], node[alive]
+    order = np.argsort(np.concatenate(gains), kind="stable")
+    renumbered = np.concatenate([np.arange(n), n + np.argsort(order)])
+    return Merges(renumbered[np.concatenate(pairs)[order]], np.concatenate(gains)[order])
+
+
+def _gains(points: Floats, masses: Floats, a: Ints, b: Ints) -> Floats:
+    return ((points[a] - points[b]) ** 2).sum(axis=1) / (1 / masses[a] + 1 / masses[b])
+
+
+def _neighbours(points: Floats, masses: Floats, asked: Ints) -> Ints:
+    lengths, ones = (points**2).sum(axis=1), np.ones(len(points))
+    left = np.column_stack([-2 * points, lengths, ones])[asked]
+    right = np.vstack([points.T, ones, lengths])
+    found = np.empty(len(asked), dtype=np.intp)
+    for some in chunks(len(asked), 16 * len(points)):
+        costs = left[some] @ right
+        costs /= np.add.outer(1 / masses[asked[some]], 1 / masses)
+        costs[np.arange(len(costs)), asked[some]] = np.inf
+        found[some] = costs.argmin(axis=1)
+    return found

@@ -1,0 +1,217 @@
+"""Imputation, clusters, the bootstrap and the tests: identities, and behaviour on simulations."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.cluster import hierarchy
+
+import factorwidgets as fw
+from factorwidgets.inference import ward
+
+from .samples import COUNT_GROUPS, GROUPS, METHODS, SPARE, close, fit, same_map, sample, table
+
+with_gaps = pytest.mark.parametrize("method", ["PCA", "MCA", "FAMD", "MFA"])
+
+
+def gappy(method, n=60):
+    data = sample(method, n=n)
+    holes = np.random.default_rng(0).random(data.shape) < 0.1
+    holes[:, 0] &= ~holes.all(axis=1)
+    return data.mask(holes)
+
+
+@with_gaps
+def test_imputation_uses_active_data_only(method):
+    data, (name, columns), rows = gappy(method), SPARE[method], ["r0", "r2"]
+    options = {"missing": "impute", "impute_tol": 1e-12, "impute_components": 1}
+    analysis = fit(method, data, **options).refit(supplementary=[name], supplementary_rows=rows)
+    without = fit(method, data.drop(rows).drop(columns=columns), **options)
+    same_map(analysis, without)
+    close(without.project(data), analysis.rows.coord)
+
+
+@with_gaps
+def test_the_completed_table(method):
+    data = gappy(method)
+    analysis = fit(method, data, missing="impute")
+    completed = analysis.completed
+    assert completed.notna().all(axis=None)
+    assert completed.dtypes.equals(data.dtypes)
+    pd.testing.assert_frame_equal(completed.where(data.notna()), data)
+    assert "(missing)" not in analysis.categories.coord.index.get_level_values(1)
+    close(analysis.completed_indicators.T.groupby(level=0).sum(), 1)
+    assert any("imputed" in note for note in analysis.notes)
+    with pytest.warns(fw.DataWarning, match="did not converge in 2 rounds"):
+        analysis.refit(impute_max_iter=2)
+
+
+@with_gaps
+def test_imputation_with_frequency_weights_equals_repeated_rows(method):
+    data, times = gappy(method), np.arange(60) % 3 + 1
+    options = {"missing": "impute", "impute_tol": 1e-12}
+    weighted = fit(method, data, freq_weights=times, **options)
+    close(
+        weighted.eigenvalues, fit(method, data.loc[data.index.repeat(times)], **options).eigenvalues
+    )
+
+
+@pytest.mark.parametrize("shape", [(200, 12), (25, 80)])
+def test_imputation_beats_the_mean(shape):
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(shape[0], 2)) @ rng.normal(size=(2, shape[1]))
+    truth += 0.1 * rng.normal(size=shape)
+    holes = rng.random(shape) < 0.15
+    pca = fw.PCA(np.where(holes, np.nan, truth), missing="impute")
+    errors = [
+        (one.completed.to_numpy() - truth)[holes].std() for one in (pca, pca.refit(missing="mean"))
+    ]
+    assert errors[0] < errors[1] / 4
+
+
+def test_a_groups_own_analysis_uses_the_imputed_values():
+    data = table(n=60).assign(**gappy("MFA"))
+    mfa = fw.MFA(data, GROUPS | COUNT_GROUPS, missing="impute")
+    masses, first = mfa.rows.mass, mfa.rows.coord["dim1"]
+    for name, own in mfa.separate.items():
+        theirs = own.rows.coord["dim1"]
+        r = masses @ (first * theirs) / np.sqrt((masses @ first**2) * (masses @ theirs**2))
+        close(r, mfa.partial_axes.cor.loc[(name, "dim1"), "dim1"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wards_tree_against_scipy(seed):
+    rng = np.random.default_rng(seed)
+    points, times = rng.normal(size=(300, 3)), rng.integers(1, 4, 300)
+    merges = ward.ward(points.T, times.astype(float))
+    linkage = hierarchy.ward(points.repeat(times, axis=0))
+    close(merges.gains, linkage[-299:, 2] ** 2 / 2)
+    theirs = hierarchy.fcluster(linkage, 7, "maxclust")
+    assert len(set(zip(merges.cut(7).repeat(times), theirs, strict=True))) == 7
+
+
+@pytest.mark.parametrize(("n", "count"), [(300, 2), (300, 3), (300, 5), (30_000, 4)])
+def test_planted_clusters_are_found(n, count):
+    rng = np.random.default_rng(count)
+    planted = rng.integers(count, size=n)
+    pca = fw.PCA(14 * np.eye(6)[planted] + rng.normal(size=(n, 6)), scale=False)
+    clustering = pca.refit(supplementary_rows=[0, 1]).cluster()
+    assert clustering.n_clusters == count
+    assert len(set(zip(clustering.labels, planted, strict=True))) == count
+    assert clustering.centres["dim1"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_conclusion_for_every_method(method):
+    data = sample(method).reindex([*table().index, "blank"])
+    analysis = fit(method, data, supplementary=[SPARE[method][0]], supplementary_rows=["r0"])
+    clustering = analysis.cluster(3)
+    assert clustering.labels.isna().tolist() == [False] * 40 + [True]
+    close(clustering.inertia_gain.sum(), analysis.eigenvalues["eigenvalue"][:5].sum())
+    assert clustering.describe(1).axes["vtest"].min() < -2
+    assert clustering.variables["p_value"].between(0, 1).all()
+    bootstrap, test = analysis.bootstrap(20), analysis.test_axes(20)
+    again = analysis.refit()
+    close(bootstrap.variables.replicates, again.bootstrap(20).variables.replicates)
+    close(test.table, again.test_axes(20).table)
+    assert not bootstrap.axes.equals(analysis.bootstrap(20, seed=1).axes)
+    assert bootstrap.variables.contains(analysis.variables.coord).all()
+    charts = [clustering.plot.dendrogram(), clustering.plot.rows(), test.plot()]
+    for chart in [*charts, bootstrap.plot.biplot()]:
+        assert chart.to_dict()["layer"]
+    assert "95% bootstrap regions" in str(bootstrap.plot.biplot().to_dict()["title"])
+
+
+def population(n, rng):
+    """Two clear factors behind six numbers and two questions."""
+    hidden = rng.normal(size=(n, 2))
+    loadings = np.array([[1, 1, 1, 0.9, 0.2, 0, 1, 0.3], [0.2, -0.3, 0, 0.2, 1, 1, 0, 1]])
+    values = hidden @ loadings + 0.8 * rng.normal(size=(n, 8))
+    data = pd.DataFrame(values[:, :6], columns=list("abcdef"))
+    for name, column in zip("gh", values[:, 6:].T, strict=True):
+        data[name] = np.array(list("lmh"))[np.digitize(column, [-0.6, 0.6])]
+    return data
+
+
+def coverage(truth, analyses, holders):
+    found = {name: [] for name in holders}
+    for analysis in analyses:
+        bootstrap = analysis.bootstrap(100)
+        signs = np.sign((analysis.columns.coord * truth.columns.coord).sum())
+        for name in holders:
+            points = getattr(truth, name).coord * (1 if name in ("groups", "variables") else signs)
+            found[name].append(getattr(bootstrap, name).contains(points).mean())
+    return {name: np.mean(shares) for name, shares in found.items()}
+
+
+def test_regions_cover_about_95_percent():
+    rng = np.random.default_rng(0)
+    groups = {"one": list("abe"), "two": list("cdf"), "three": list("gh")}
+    truth, *samples = (
+        fw.MFA(population(n, rng), groups, n_components=2) for n in [400_000] + [400] * 80
+    )
+    for name, share in coverage(
+        truth, samples, ["columns", "categories", "variables", "groups"]
+    ).items():
+        assert 0.91 < share < 0.99, name
+
+
+def test_multinomial_regions_cover_about_95_percent():
+    rng = np.random.default_rng(0)
+    shares = np.array([[9, 3, 1, 1], [4, 8, 3, 1], [1, 4, 8, 3], [1, 1, 3, 9], [3, 3, 3, 3]]) / 72
+    samples = [fw.CA(rng.multinomial(1500, shares.ravel()).reshape(5, 4)) for _ in range(60)]
+    for name, share in coverage(fw.CA(shares), samples, ["rows", "columns"]).items():
+        assert 0.91 < share < 0.99, name
+
+
+def simulated(method, rank, rng):
+    hidden = rng.normal(size=(150, rank))
+    pattern = np.array([[1] * 12, [1, -1] * 6, [1, 1, -1, -1] * 3])[:rank]
+    values = hidden @ pattern + rng.normal(size=(150, 12))
+    if method == "CA":
+        scores = np.array([[1, -1] * 6, [1, 1, -1, -1] * 3])[:rank]
+        return fw.CA(rng.poisson(20 * (1 + np.tanh(hidden) @ scores / 3)))
+    data = pd.DataFrame(values)
+    coded = {"MCA": range(12), "FAMD": range(6), "MFA": range(4)}.get(method, ())
+    for column in coded:
+        data[column] = data[column] > 0
+    return fit(method, data, groups={"a": range(4), "b": range(4, 8), "c": range(8, 12)})
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_test_of_axes_finds_a_planted_rank_and_little_in_noise(method):
+    rng = np.random.default_rng(1)
+    assert [simulated(method, rank, rng).test_axes(99).n_axes for rank in (1, 2)] == [1, 2]
+    found = [simulated(method, 0, rng).test_axes(19, alpha=0.2).n_axes > 0 for _ in range(100)]
+    assert 0.1 <= np.mean(found) <= 0.3
+
+
+def test_rv_moments_against_every_permutation():
+    for n in (5, 7):
+        data = table(n=30)[["x0", "x1", "x2", "x3", "x4"]][:n]
+        mfa = fw.MFA(data, {"a": ["x0", "x1"], "b": ["x2", "x3", "x4"]})
+        z = ((data - data.mean()) / data.std()).to_numpy()
+        a, b = z[:, :2] @ z[:, :2].T, z[:, 2:] @ z[:, 2:].T
+        orders = itertools.permutations(range(n))
+        values = np.array([(a * b[np.ix_(order, order)]).sum() for order in orders])
+        values /= np.linalg.norm(a) * np.linalg.norm(b)
+        test = mfa.rv_test("a", "b")
+        skewness = ((values - values.mean()) ** 3).mean() / values.std() ** 3
+        close([test.rv, test.mean, test.variance], [values[0], values.mean(), values.var()])
+        close(test.skewness, skewness)
+    data, times = table(), np.arange(40) % 3 + 1
+    repeated = fw.MFA(data.loc[data.index.repeat(times)], GROUPS).rv_test("scaled", "answers")
+    close(fw.MFA(data, GROUPS, freq_weights=times).rv_test("scaled", "answers"), repeated)
+
+
+@pytest.mark.parametrize("groups", [GROUPS, GROUPS | COUNT_GROUPS])
+def test_influence_is_the_change_that_a_refit_makes(groups):
+    mfa = fw.MFA(table(), groups, supplementary=["mixed"], n_components=3)
+    influence = mfa.influence()
+    close(influence.loc["mixed"], 0)
+    for name in influence.index.drop("mixed"):
+        other = mfa.refit(supplementary=["mixed", name], n_components=5)
+        both = np.cov(mfa.rows.coord.T, other.rows.coord.T, aweights=other.rows.mass)
+        r = both / np.sqrt(np.outer(both.diagonal(), both.diagonal()))
+        close(influence.loc[name], 1 - abs(r[:3, 3:]).max(axis=1))

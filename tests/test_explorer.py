@@ -1,0 +1,194 @@
+"""The explorer without a browser: traits, generated code, files, and awkward tables."""
+
+import gc
+import io
+import pickle
+import weakref
+
+import numpy as np
+import pandas as pd
+import pytest
+import traitlets
+
+import factorwidgets as fw
+from factorwidgets.pages.tables import csv_download
+
+from .samples import COUNT_GROUPS, GROUPS, METHODS, SPARE, close, fit, same_results, sample, table
+
+
+def nodes(node):
+    yield node
+    for child in node.get("children", ()):
+        yield from nodes(child)
+
+
+def gesture(widget, key, value=None):
+    widget._receive(widget, {"id": "test", "events": [[key, value]]}, [])
+    assert widget._scene["error"] == ""
+
+
+def open_every_tab(explorer):
+    for node in list(nodes(explorer._scene["root"])):
+        if node["type"] == "tab":
+            gesture(explorer, node["key"], True)
+
+
+def rerun(explorer, data):
+    *program, shown = (
+        explorer.code("table").replace("analysis.explore", "\0analysis.explore").split("\0")
+    )
+    names = {"table": data}
+    exec(program[0], names)
+    return names["analysis"], eval(shown, names)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_trait_refits_and_keeps_the_axes_the_same_way_round(method):
+    analysis = fit(method, sample(method), flip=[1], n_components=2)
+    explorer, seen = analysis.explorer, []
+    assert explorer is analysis.explorer
+    assert explorer.analysis is analysis
+    explorer.observe(lambda change: seen.append(explorer.analysis.supplementary), "supplementary")
+    explorer.supplementary = [SPARE[method][0]]
+    assert seen == [[SPARE[method][0]]]
+    shown = explorer.analysis
+    same_results(shown, analysis.refit(supplementary=explorer.supplementary, flip=shown.flip))
+    assert (shown.rows.coord.mul(shown.rows.mass, axis=0) * analysis.rows.coord).sum().gt(0).all()
+    assert analysis.supplementary == []
+    pickle.dumps(analysis)
+
+
+def test_bad_values_change_nothing():
+    explorer = fit("MFA", table()).explore()
+    before = explorer.analysis
+    wrong = {"supplementary": list(GROUPS), "x": 99, "color": "x00", "selection": ["nobody"]}
+    for name, value in wrong.items():
+        with pytest.raises(fw.InputError):
+            setattr(explorer, name, value)
+        assert explorer._scene["error"]
+    with pytest.raises(traitlets.TraitError, match="read-only"):
+        explorer.analysis = before.refit()
+    assert explorer.analysis is before
+    assert (explorer.supplementary, explorer.x, explorer.color, explorer.selection) == (
+        [],
+        1,
+        None,
+        [],
+    )
+
+
+def test_traits_link_and_axes_swap():
+    one, two = (fit(method, sample(method)).explore() for method in ("PCA", "MFA"))
+    traitlets.link((one, "selection"), (two, "selection"))
+    one.selection = ["r1", "r4"]
+    assert two.selection == ["r1", "r4"]
+    two.x = 2
+    assert (two.x, two.y) == (2, 1)
+    two.y = 8
+    assert two.analysis.n_components == 8
+
+
+def test_a_selection_stays_exact_under_repeated_labels():
+    data = sample("PCA").set_axis(["same"] * 40)
+    explorer = fw.PCA(data).explore(tab="Selection")
+    gesture(explorer, "panel:rows:pick", {"id": "r3", "add": False})
+    gesture(explorer, "set aside")
+    assert explorer.supplementary_rows == ["same"]
+    assert np.flatnonzero(explorer.analysis.rows.supplementary).tolist() == [3]
+    same_results(rerun(explorer, data)[0], explorer.analysis)
+
+
+NAMES = [
+    "a'\"\\b",
+    "x\n)\nraise SystemExit(",
+    3,
+    ("t", 1.5),
+    pd.Timestamp("2020-01-02"),
+    "<b>é",
+    2.5,
+    "{}",
+]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_code_rebuilds_the_analysis_and_the_view(method):
+    data = sample(method)
+    data.columns = pd.Index(NAMES[: data.shape[1]], tupleize_cols=False)
+    data.index = pd.date_range("2021-01-01", periods=40)
+    groups = {"g'1": fw.Group(data.columns[:2], scale=method != "MFA"), 7: data.columns[2:3]}
+    options = {} if method == "CA" else {"weights": table()["a0"].set_axis(data.index)[::-1]}
+    groups |= {"rest": data.columns[3:]} if method == "MFA" else {}
+    explorer = fit(method, data, groups=groups, **options).explore(color=NAMES[1], find="'")
+    explorer.supplementary, explorer.supplementary_rows = [7], data.index[:2]
+    explorer.selection = data.index[5:8]
+    gesture(explorer, "mirror:x")
+    analysis, again = rerun(explorer, data)
+    same_results(analysis, explorer.analysis)
+    assert again._state.view == explorer._state.view
+    assert again.selection == explorer.selection
+    open_every_tab(explorer)
+
+
+def test_code_for_records_and_for_a_groups_own_analysis():
+    data = table(n=100).assign(band=lambda frame: pd.cut(frame["x0"], 4))
+    explorer = fw.CA.from_records(data, ["q0", "q1"], "band", freq_weights="a0").explore()
+    explorer.supplementary = explorer.analysis.columns.coord.index[:1]
+    explorer.supplementary_rows = [("a", "b")]
+    same_results(rerun(explorer, data)[0], explorer.analysis)
+    explorer = fw.MFA(data, GROUPS | COUNT_GROUPS).separate["a"].explore(supplementary=["a0"])
+    same_results(rerun(explorer, data)[0], explorer.analysis)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda data: fw.MFA(data, GROUPS | COUNT_GROUPS, supplementary=["b"]),
+        lambda data: fw.MFA(data, COUNT_GROUPS),
+        lambda data: fw.MFA(data, {"only": ["q0"]}),
+        lambda data: fw.MFA(data.assign(flat=1), {"a": ["x0", "x1"], "flat": ["flat"]}),
+        lambda data: fw.PCA(data[["x0", "x1"]][:2]),
+        lambda data: fw.PCA(data[["x0", "x1", "x2"]] * 1e9, scale=False),
+        lambda data: fw.CA(data[["a0", "a1"]]),
+        lambda data: fw.MCA(data, burt=True, exclude=[("q1", "a")], supplementary_rows=["r1"]),
+        lambda data: fw.FAMD(data.mask(np.eye(*data.shape, dtype=bool)), missing="impute"),
+        lambda data: fw.FAMD(data.reindex([*data.index, "blank"]).reset_index()),
+        lambda data: fw.PCA(np.random.default_rng(0).normal(size=(15, 3000))),
+    ],
+)
+def test_awkward_analyses_draw_everything(make):
+    analysis = make(table())
+    view = {"ellipses": "hull", "size": "mass", "join": True, "color": "cos2", "top_rows": 5}
+    for explorer in (
+        analysis.explore(),
+        analysis.explore(**view, selection=analysis.rows.mass > 0),
+    ):
+        open_every_tab(explorer)
+        assert len(explorer._scene["buffer"]) < 300_000
+    hidden = analysis.explore(hide=["rows", "columns", "categories"], tab="Biplot")
+    assert hidden._scene["error"] == ""
+
+
+def test_viewing_another_axis_changes_no_cluster():
+    analysis = fit("MFA", table(), n_components=2)
+    explorer = analysis.explore(y=6, color="cluster", clusters=4)
+    drawn = explorer._panels[0].cloud.drawing.clustering
+    close(drawn.labels, analysis.cluster(4).labels)
+
+
+def test_csv_holds_no_formula():
+    frame = pd.DataFrame({"=bad": [-1.5, 2.0], "note": ["@x", "ok"]}, index=["=1+1", "+cmd"])
+    saved = pd.read_csv(io.BytesIO(csv_download("t", frame).content))
+    assert saved.to_dict("list") == {
+        "name": ["'=1+1", "'+cmd"],
+        "'=bad": [-1.5, 2],
+        "note": ["'@x", "ok"],
+    }
+
+
+def test_closing_frees_the_data():
+    explorer = fit("MFA", table()).explore()
+    explorer.supplementary = ["mixed"]
+    source = weakref.ref(explorer.analysis._fit.study.source)
+    explorer.close()
+    gc.collect()
+    assert source() is None
