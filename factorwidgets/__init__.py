@@ -11,6 +11,10 @@ from .methods.famd import FAMD
 from .methods.mca import MCA
 from .methods.mfa import MFA
 from .methods.pca import PCA
+from .multiway.anova import anova_interaction
+from .multiway.interaction import Interaction
+from .multiway.loglinear import LogLinear
+from .multiway.midova import Midova
 from .tables.options import Group
 
 if TYPE_CHECKING:
@@ -28,7 +32,11 @@ __all__ = [
     "Explorer",
     "Group",
     "InputError",
+    "Interaction",
+    "LogLinear",
+    "Midova",
     "analyze",
+    "anova_interaction",
     "datasets",
 ]
 

@@ -61,6 +61,11 @@ def plural(count: float, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def p_text(p_value: float) -> str:
+    """``p = 0.044``, ``p < 0.001``."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
 def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     candidates = {str(other).lower(): other for other in islice(known, 50_000)}

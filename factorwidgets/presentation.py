@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .charts.render import Chart
     from .methods.analysis import Analysis
     from .widgets.explorer import Explorer
+    from .widgets.multiway import ModelWidget
 
 
 class Displayed:
@@ -83,3 +84,37 @@ class AxesTestPresentation:
         from .charts.plots import Plots
 
         return Plots(vars(self)["_analysis"], axes_test=self).scree(**view)
+
+
+class ModelPresentation(Displayed):
+    def explore(self, **settings: Any) -> "ModelWidget":
+        """A new widget. The keywords set its traits."""
+        from .widgets.multiway import WIDGETS
+
+        return WIDGETS[type(self).__name__](self, **settings)
+
+    @property
+    def explorer(self) -> "ModelWidget":
+        """The widget that displaying this analysis shows."""
+        return self._shown()
+
+    def plot(self, width: int = 560, height: int = 420, **settings: Any) -> "Chart":
+        """The widget's main chart, with the same keywords as ``explore``."""
+        from .widgets.multiway import WIDGETS
+
+        return WIDGETS[type(self).__name__].chart(self, (width, height), settings)
+
+
+class AnovaPresentation:
+    def plot(self, width: int = 380, height: int = 260) -> "Chart":
+        """The interaction plot: parallel lines mean no interaction."""
+        from .charts.multiway import interaction_plot
+        from .charts.render import chart
+
+        found = vars(self)
+        return chart(interaction_plot(found["means"], f"mean {found['response']}", (width, height)))
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        from .charts.render import png_bundle
+
+        return png_bundle(self.plot().properties(title=repr(self)).to_dict(), repr(self))

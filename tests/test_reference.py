@@ -114,3 +114,15 @@ def test_rv(path):
     expected = cases.expected_tables(case)["statistics"]["value"]
     ours = fw.MFA(data, groups).rv_test("x", "y")._asdict()
     close([ours[name.removeprefix("rv_")] for name in expected.index], expected, rtol=1e-6, atol=0)
+
+
+@pytest.mark.parametrize("path", paths("loglinear"))
+def test_loglinear(path):
+    case, data = cases.load(path)
+    model = fw.LogLinear(data, case["params"]["margins"], case["params"]["count"])
+    expected = cases.expected_tables(case)
+    cells = pd.MultiIndex.from_frame(data.loc[expected["fitted"].index, model.fitted.index.names])
+    close(model.fitted[cells], expected["fitted"]["fitted"], rtol=1e-6, atol=1e-8)
+    ours = {"G2": model.g2, "X2": model.x2, "X2_positive_cells": model.x2, "df": model.df}
+    statistics = expected["statistics"]["value"].dropna()
+    close([ours[name] for name in statistics.index], statistics, rtol=1e-6, atol=1e-8)

@@ -30,7 +30,12 @@ class Cloud:
             scores = [one * factor for one, factor in zip(scores, stretch, strict=True)]
         self.x = scores[0]
         if drawing.flat:  # a strip plot: spread evenly, the same way each time
-            self.y: Floats = (np.arange(len(self.x)) * _GOLDEN % 1 - 0.5) * 0.6 * np.ptp(self.x)
+            heights = (
+                np.arange(len(self.x)) * _GOLDEN % 1 - 0.5
+                if drawing.strip is None
+                else drawing.strip
+            )
+            self.y: Floats = heights * 0.6 * np.ptp(self.x)
         else:
             self.y = scores[1]
         self.placed = ~drawing.fit.unplaced

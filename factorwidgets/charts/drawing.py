@@ -37,8 +37,11 @@ class Drawing:
     """``selected`` marks rows, or is None.
 
     ``given`` may hold a ``clustering``, ``bootstrap`` or ``axes_test`` to draw, in place of those
-    that the view would ask for.
+    that the view would ask for, and the rows' ``classes``.
     """
+
+    strip: Floats | None = None  # on a strip plot, the rows' heights, from -0.5 to 0.5
+    column_colour: str | None = None
 
     def __init__(
         self, analysis: Analysis, view: View, selected: Mask | None = None, **given: Any
@@ -165,8 +168,8 @@ class Drawing:
     def variable_colour(self, position: int) -> str:
         """Its group's colour. Outside groups, categorical variables differ and numbers agree."""
         group, table = self.study.schema.group_of[position], self.study.table
-        if group >= 0:
-            return palette.group_colour(group)
+        if self.column_colour or group >= 0:
+            return self.column_colour or palette.group_colour(group)
         number = len(self.group_names)
         if self.study.schema.kinds[position] == Kind.CATEGORICAL:
             has_numbers = len(table.numeric) + len(table.counted) > 0

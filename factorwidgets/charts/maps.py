@@ -99,7 +99,7 @@ def partial_categories(drawing: Drawing, size: Size) -> Panel:
     return _panel("partial_categories", "Partial points of categories", layers, size, starred=True)
 
 
-def biplot(drawing: Drawing, size: Size) -> Panel:
+def biplot(drawing: Drawing, size: Size, name: str = "biplot") -> Panel:
     """Rows, columns and categories together, in the view's scaling."""
     analysis, scaling, layers = drawing.analysis, drawing.view.scaling, Layers(drawing)
     roots = np.sqrt(drawing.values)
@@ -131,7 +131,7 @@ def biplot(drawing: Drawing, size: Size) -> Panel:
             means = levels._means[:, drawing.shown]
             coord = drawing.plane(levels, "coord") if symmetric else scaled(levels, means / roots)
         layers.categories(coord, beside_rows=True)
-    return _panel("biplot", f"Biplot: {scaling} scaling", layers, size, cloud)
+    return _panel(name, f"Biplot: {scaling} scaling", layers, size, cloud)
 
 
 def _in_common_units(drawing: Drawing, coord: Floats) -> Floats:
@@ -178,7 +178,8 @@ def _panel(
         layers.paths += outlines(cloud, layers.colours, layers.caption)
         xs, ys = [*xs, cloud.bounds[0]], [*ys, cloud.bounds[1]]
     xs, ys = xs + [one["x"] for one in layers.paths], ys + [one["y"] for one in layers.paths]
-    frame = frame or Frame.around(np.concatenate(xs), np.concatenate(ys))
+    if frame is None or drawing.bootstrap:
+        frame = Frame.around(np.concatenate(xs), np.concatenate(ys))
     zoom = view.zoom.get(name)
 
     image: Marks = {}

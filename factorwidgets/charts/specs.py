@@ -74,6 +74,12 @@ class _Layers:
             chart.transform = [{"filter": keep}]
         self.charts.append(chart)
 
+    def names(self) -> dict[str, Any]:
+        """An x axis of names, upright or slanted."""
+        align = _expr(f"{self.setting.expression('slant')} ? 'right' : 'center'")
+        slant = {"labelAngle": self.value("slant"), "labelAlign": align, "labelBaseline": "top"}
+        return _ordered("name", title=self.value("x_title"), labelLimit=130, **slant)
+
     def number(self, field: str, domain: Any = None, **more: Any) -> dict[str, Any]:
         scale = (
             {"domain": [self.value(end) for end in domain], "nice": False, "zero": False}
@@ -112,7 +118,7 @@ def _map(layers: _Layers) -> None:
         **ticks,
     }
     y_axis |= {"minExtent": 27, "maxExtent": 27, "titlePadding": 3}
-    y_axis |= dict.fromkeys(["labelOpacity", "tickOpacity"], _expr(f"{strip} ? 0 : 1"))
+    y_axis |= {"labelExpr": f"{strip} ? '' : {figure}", "tickOpacity": _expr(f"{strip} ? 0 : 1")}
     x = layers.number("x", ("left", "right"), axis=x_axis)
     y = layers.number("y", ("bottom", "top"), axis=y_axis)
     at, ends = {"x": x, "y": y}, {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
@@ -187,7 +193,7 @@ _MEASURES = ("x", "y", "cos2", "contrib")
 
 def _bars(layers: _Layers) -> None:
     value = layers.value
-    x = _ordered("name", title=value("x_title"), labelAngle=value("slant"), labelLimit=130)
+    x = layers.names()
     axis = {"title": value("y_title"), "tickCount": 4}
     y = layers.number("value", ("bottom", "top"), axis=axis, stack=None)
     layers.add("bars", {"type": "bar"}, x=x, y=y, color=layers.colour, tooltip=_TIP)
@@ -211,9 +217,10 @@ def _matrix(layers: _Layers) -> None:
 def _sketch(layers: _Layers) -> None:
     """Boxes, segments and words in free coordinates: a dendrogram, a mosaic."""
     value = layers.value
-    hidden = _expr(f"{layers.setting.expression('y_title')} == '' ? 0 : 1")
+    bare = f"{layers.setting.expression('y_title')} == ''"
     axis = {"title": value("y_title"), "tickCount": 4}
-    axis |= dict.fromkeys(["labelOpacity", "tickOpacity", "domainOpacity"], hidden)
+    axis |= dict.fromkeys(["tickOpacity", "domainOpacity"], _expr(f"{bare} ? 0 : 1"))
+    axis["labelExpr"] = f"{bare} ? '' : datum.label"
     at = {"x": layers.number("x", ("left", "right"), axis=None)}
     at["y"] = layers.number("y", ("bottom", "top"), axis=axis)
     ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
@@ -229,7 +236,7 @@ def _sketch(layers: _Layers) -> None:
 def _lines(layers: _Layers) -> None:
     """An interaction plot."""
     value = layers.value
-    x = _ordered("name", title=value("x_title"), labelAngle=value("slant"), labelLimit=110)
+    x = layers.names()
     y = layers.number("value", ("bottom", "top"), axis={"title": value("y_title"), "tickCount": 5})
     layers.add("means", {"type": "line"}, x=x, y=y, color=layers.colour)
     dot = {"type": "circle", "size": 60, "opacity": 1}

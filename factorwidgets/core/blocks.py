@@ -15,7 +15,6 @@ from ..arrays import (
     Ints,
     Mask,
     Selector,
-    as_slice,
     chunks,
     dense,
     is_sparse,
@@ -64,12 +63,12 @@ class NumberBlock:
         careful = np.flatnonzero(far)
         for part in chunks(len(careful), len(active)):
             lines = careful[part]
-            held = values[lines][:, as_slice(active)]
+            held = values[lines].take(active, axis=1)
             low, high = np.fmin.reduce(held, axis=1), np.fmax.reduce(held, axis=1)
             constant[lines] = ~(high - low > 8 * EPS * np.abs(high))
             held -= low[:, None]
             known = ~np.isnan(held)
-            held[~known] = 0
+            np.fmax(held, 0, out=held)  # gaps become 0
             shift = ratio(held @ masses[active], known @ masses[active], undefined=0)
             means[lines] = np.nan_to_num(low) + shift
         block = cls(values, gappy, means, far & ~constant)
@@ -83,7 +82,7 @@ class NumberBlock:
     def centred(self, columns: Selector, rows: slice) -> Floats:
         centred = self.values[columns, rows] - self.means[columns, None]
         if self.gappy[columns].any():
-            centred[np.isnan(centred)] = 0
+            np.putmask(centred, np.isnan(centred), 0)
         return centred
 
     def scores(self, loadings: Floats) -> Floats:

@@ -45,24 +45,25 @@ def reconstruct(fit: Fit, n_axes: int) -> pd.DataFrame:
 def completed(fit: Fit) -> pd.DataFrame:
     """The source, with the gaps of its analysed columns filled as the analysis filled them."""
     study, space = fit.study, fit.axes.space
-    frame = study.source.to_frame()
-    everything = np.ones(len(study.active), dtype=bool)
-    for position, gap in study.table.gaps(study.table.cells, everything).items():
-        gap = gap & ~study.rows.aside
-        if not gap.any():
-            continue
-        lines = np.flatnonzero(study.table.variable == position)
-        column = study.source.column(position)
-        if lines[0] < space.numbers.stop:
-            fill = space.centred(lines)[0] + space.means[lines]
-            numbers = np.where(gap, fill, study.table.cells.numbers[lines[0]])
-            is_float = pd.api.types.is_float_dtype(column.dtype)
-            filled: Any = pd.array(numbers, dtype=column.dtype if is_float else float)
-        else:
+    table, frame, analysed = study.table, study.source.to_frame(), ~study.rows.aside
+    lines = np.flatnonzero(table.cells.gappy)
+    if len(lines):
+        numbers = space.cells.numbers[lines]
+        numbers = np.where(np.isnan(numbers) & analysed, space.means[lines, None], numbers)
+        positions = table.numeric[lines].tolist()
+        dtypes = frame.dtypes.iloc[positions].tolist()
+        frame.isetitem(positions, numbers.T)
+        for position, dtype in zip(positions, dtypes, strict=True):
+            if dtype != np.float64 and pd.api.types.is_float_dtype(dtype):
+                frame.isetitem(position, frame.iloc[:, position].astype(dtype).array)
+    categorical = np.isin(np.arange(len(study.active)), table.categorical)
+    for position, gap in table.gaps(table.cells, categorical).items():
+        if (gap := gap & analysed).any():
+            lines = np.flatnonzero(table.variable == position)
             shares = space.take(np.flatnonzero(gap)).centred(lines) + space.means[lines, None]
             labels = np.array(study.source.levels(position).labels, dtype=object)
-            filled = _with_answers(column, gap, labels[shares.argmax(axis=0)])
-        frame.isetitem(position, filled)
+            column = study.source.column(position)
+            frame.isetitem(position, _with_answers(column, gap, labels[shares.argmax(axis=0)]))
     return frame
 
 

@@ -18,6 +18,28 @@ from ..tables.study import Study
 from ..tables.table import Cells, Table
 
 
+class _Gaps:
+    """The rows that have gaps in active variables, on some columns of a space."""
+
+    def __init__(
+        self, table: Table, space: Space, active: Mask, columns: Ints, rows: Ints | None = None
+    ) -> None:
+        gaps = table.gaps(space.cells, active)
+        if rows is None:
+            rows = np.flatnonzero(
+                np.logical_or.reduce([np.zeros(space.n_rows, bool), *gaps.values()])
+            )
+        require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
+        holes = np.zeros((len(columns), len(rows)), dtype=bool)
+        for line, position in enumerate(table.variable[columns].tolist()):
+            if position in gaps:
+                holes[line] = gaps[position][rows]
+        self.rows, self.mask, self.cells = rows, holes.astype(float), np.flatnonzero(holes)
+        self.lines, self.places = np.divmod(self.cells, max(len(rows), 1))
+        self.known = space.take(rows).centred(columns)
+        self.known.put(self.cells, 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Imputer:
     """The axes that the gaps are rebuilt from. Values are those of ``space``, so centred once."""
@@ -32,25 +54,33 @@ class Imputer:
     shrinkage: Floats
     notes: tuple[Note, ...] = ()
 
-    def predicted(self, values: Floats, holes: Mask) -> Floats:
-        """What each row's known values imply for all its columns."""
-        k, vectors = len(self.shrinkage), self.vectors
-        known = np.where(holes, 0, values - self.means[:, None])
-        squares = (vectors[:, :, None] * vectors[:, None] * self.shrinkage).reshape(len(holes), -1)
-        systems = np.eye(k) - (squares.T @ holes).T.reshape(holes.shape[1], k, k)
-        scores = np.linalg.solve(systems, ((vectors.T * self.roots) @ known).T[..., None])[..., 0]
-        back = ratio(vectors * self.shrinkage, self.roots[:, None], undefined=0)
-        return back @ scores.T + self.means[:, None]
+    def predicted(self, gaps: _Gaps) -> Floats:
+        """What each row's known values imply for its gaps.
+
+        Its scores t satisfy ``t = V.T @ z``, where ``z`` is itself rebuilt from t in the gaps: a
+        small linear system for each row.
+        """
+        k, loadings = len(self.shrinkage), self.vectors.T * self.roots
+        squares = self.vectors.T[:, None] * (self.vectors * self.shrinkage).T
+        absent = np.vstack([*squares, loadings * self.means]) @ gaps.mask
+        systems = np.eye(k)[..., None] - absent[: k * k].reshape(k, k, absent.shape[1])
+        scores = loadings @ gaps.known + absent[k * k :] - (loadings @ self.means)[:, None]
+        for pivot in range(k):  # all rows at once; the systems need no pivoting
+            for line in range(k):
+                if line != pivot:
+                    factor = systems[line, pivot] / systems[pivot, pivot]
+                    systems[line] -= factor * systems[pivot]
+                    scores[line] -= factor * scores[pivot]
+        back = ratio(self.vectors * self.shrinkage, self.roots[:, None], undefined=0)
+        rebuilt = back @ (scores / systems.diagonal().T)
+        return rebuilt.take(gaps.cells) + self.means.take(gaps.lines)
 
     def complete(self, cells: Cells, exposure: Floats | None) -> Cells:
         """Those cells, with the gaps of the active variables filled."""
-        space, columns = self.space.over(cells, exposure), self.columns
-        rows, holes = _holes(self.table, cells, self.active, columns)
-        filled = (
-            self.predicted(space.take(rows).centred(columns), holes) + space.means[columns, None]
-        )
-        line, place = np.nonzero(holes)
-        values, column, row = filled[line, place], columns[line], rows[place]
+        space = self.space.over(cells, exposure)
+        gaps = _Gaps(self.table, space, self.active, self.columns)
+        column, row = self.columns[gaps.lines], gaps.rows[gaps.places]
+        values = self.predicted(gaps) + space.means[column]
 
         numeric, numbers, fuzzy = column < space.numbers.stop, cells.numbers, None
         if numeric.any():
@@ -84,17 +114,18 @@ def impute(
     columns = np.flatnonzero(usable)
     if not len(columns):
         raise InputError("There is nothing to impute from: the active rows have no values.")
-    rows, holes = _holes(table, space.cells, study.active, columns, space.masses > 0)
-    moments = _Moments(space, columns, rows)
-    holes = holes if len(moments.rows) == len(rows) else _spread(holes, rows, moments.rows)
-    values = space.take(moments.rows).centred(columns)
-    known = ratio(-(np.where(holes, values, 0) @ moments.masses), 1 - holes @ moments.masses, 0)
-    np.copyto(values, known[:, None], where=holes)
+    incomplete = np.logical_or.reduce(list(table.gaps(space.cells, study.active).values()))
+    moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
+    gaps = _Gaps(table, space, study.active, columns, moments.rows)
+    values = gaps.known.copy()
+    moments.update(values)
+    filled = ratio(moments.means, 1 - gaps.mask @ moments.masses, undefined=0)[gaps.lines]
 
     weigh = _Weigher(study, space, columns, scaled, blocks)
     rank = weigh.rank
     n, change = study.rows.sample_size(study.rows.active), np.inf
     for _ in range(options.impute_max_iter):
+        values.ravel()[gaps.cells] = filled
         moments.update(values)
         metric = weigh(moments)
         k = max(min(options.impute_components, rank - 1, space.n_active - 2, int(n) - 2), 0)
@@ -107,11 +138,9 @@ def impute(
         shrinkage = np.minimum(1 - noise / spectrum[:k], 1 - 1e-9)
         axes = (moments.means, np.sqrt(metric), vectors[:, :k], shrinkage)
         imputer = Imputer(space, table, study.active, columns, *axes)
-        step = imputer.predicted(values, holes)
-        step -= values
-        step *= holes
-        values += step
-        change = ratio(np.abs(step).max(axis=1, initial=0), np.sqrt(moments.variances), 0).max()
+        before, filled = filled, imputer.predicted(gaps)
+        per_deviation = ratio(1, np.sqrt(moments.variances), undefined=0).take(gaps.lines)
+        change = (np.abs(filled - before) * per_deviation).max(initial=0)
         if change <= options.impute_tol:
             break
     notes = [Note(f"The imputation used {k} ax{'i' if k == 1 else 'e'}s.", warns=False)]
@@ -126,27 +155,6 @@ def impute(
     return replace(imputer, notes=tuple(notes))
 
 
-def _holes(
-    table: Table, cells: Cells, active: Mask, columns: Ints, among: Mask | bool = True
-) -> tuple[Ints, Mask]:
-    """The rows that have gaps in active variables, and for each column which of them."""
-    gaps = table.gaps(cells, active)
-    anywhere = np.logical_or.reduce([np.zeros(cells.n_rows, dtype=bool), *gaps.values()])
-    rows = np.flatnonzero(anywhere & among)
-    require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
-    holes = np.zeros((len(columns), len(rows)), dtype=bool)
-    for line, position in enumerate(table.variable[columns].tolist()):
-        if position in gaps:
-            holes[line] = gaps[position][rows]
-    return rows, holes
-
-
-def _spread(holes: Mask, rows: Ints, among: Ints) -> Mask:
-    wider = np.zeros((len(holes), len(among)), dtype=bool)
-    wider[:, np.searchsorted(among, rows)] = holes
-    return wider
-
-
 class _Moments:
     """Means and covariances as the gaps change. The complete rows of a tall table are read once."""
 
@@ -154,22 +162,26 @@ class _Moments:
         self.tall = len(columns) <= space.n_active
         self.rows = incomplete if self.tall else np.flatnonzero(space.masses)
         self.masses = space.masses[self.rows]
+        self._even = self.masses[0] if len(self.rows) and not np.ptp(self.masses) else 0
         self._sums = np.zeros(len(columns))
         if self.tall:
             require_memory(6 * len(columns) ** 2, "This imputation", "Use missing='mean'.")
             self._squares = np.zeros((len(columns), len(columns)))
-            fixed = space.masses.copy()
-            fixed[incomplete] = 0
-            for rows in chunks(space.n_rows, len(columns), at_least=2048):
-                centred = space.centred(columns, rows)
-                self._sums += centred @ fixed[rows]
-                self._squares += centred * fixed[rows] @ centred.T
+            fixed = np.delete(np.arange(space.n_rows), incomplete)
+            for some in chunks(len(fixed), len(columns), at_least=2048):
+                centred, masses = (
+                    space.take(fixed[some]).centred(columns),
+                    space.masses[fixed[some]],
+                )
+                self._sums += centred @ masses
+                self._squares += centred * masses @ centred.T
 
     def update(self, values: Floats) -> None:
         self.means = self._sums + values @ self.masses
         if self.tall:
-            weighted = values * np.sqrt(self.masses)
-            self._matrix = self._squares + weighted @ weighted.T - np.outer(self.means, self.means)
+            weighted = values if self._even else values * np.sqrt(self.masses)
+            squares = weighted @ weighted.T * (self._even or 1)
+            self._matrix = self._squares + squares - np.outer(self.means, self.means)
             self.variances = np.maximum(self._matrix.diagonal(), 0)
         else:
             self._matrix = (values - self.means[:, None]) * np.sqrt(self.masses)

@@ -48,7 +48,7 @@ def permutation_test(analysis: "Analysis", n: int, seed: int, alpha: float) -> A
     In CA the total inertia is itself the association, and real axes take nothing from the noise.
     So there each eigenvalue is compared with the first of the independent tables.
     """
-    rng = generator(n, seed)
+    rng = generator(analysis._rules, n, seed)
     if not 0 < alpha < 1 or (n + 1) * alpha < 1:
         raise InputError(f"alpha must lie between 1 / (n + 1) and 1, not {quote(alpha)}.")
     study = expanded(analysis._fit.study)

@@ -10,12 +10,15 @@ from ..arrays import Floats, Ints, is_sparse
 from ..errors import InputError
 from ..tables.options import whole_number
 from ..tables.rows import RowRoles
+from ..tables.schema import Rules
 from ..tables.study import Study
 
 _MOST_EXPANDED = 5_000_000
 
 
-def generator(n: int, seed: int) -> np.random.Generator:
+def generator(rules: Rules, n: int, seed: int) -> np.random.Generator:
+    if rules.computed:
+        raise InputError("This table was computed from a model, so it cannot be resampled.")
     whole_number(n, "n", least=10)
     return np.random.default_rng(whole_number(seed, "seed", least=0))
 

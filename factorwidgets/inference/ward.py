@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, chunks, ratio
+from ..arrays import Floats, Ints, chunks, count, ratio
 
 _EXACT_UP_TO = 10_000
 _PRE_CLUSTERS = 500
@@ -21,11 +21,11 @@ class Merges(NamedTuple):
     pairs: Ints
     gains: Floats
 
-    def cut(self, count: int) -> Ints:
+    def cut(self, k: int) -> Ints:
         """Each leaf's cluster, from 0."""
         n = len(self.pairs) + 1
-        top = np.arange(2 * n - count)
-        top[self.pairs[: n - count]] = n + np.arange(n - count)[:, None]
+        top = np.arange(2 * n - k)
+        top[self.pairs[: n - k]] = n + np.arange(n - k)[:, None]
         while (top[top] != top).any():
             top = top[top]
         return np.unique(top[:n], return_inverse=True)[1]
@@ -64,10 +64,11 @@ def nearest(points: Floats, among: Floats) -> Ints:
 def kmeans(points: Floats, masses: Floats, labels: Ints, rounds: int = _MOST_ROUNDS) -> Ints:
     """Lloyd's iterations from a partition. They stop rather than empty a cluster."""
     labels = pd.factorize(labels, sort=True)[0]
+    settled = len(labels) // 1000 if len(labels) > _EXACT_UP_TO else 0
     for _ in range(rounds):
         moved = nearest(points, centres(points, masses, labels)[0])
         if (
-            np.array_equal(moved, labels)
+            count(moved != labels) <= settled
             or not np.bincount(moved, minlength=labels.max() + 1).all()
         ):
             break

@@ -61,9 +61,8 @@ class Analysis(Presentation):
     _first_notes: Sequence[Note] = ()
     _imputer: Imputer | None = None
     _filled: Cells | None = None
-    _parent: "tuple[Analysis, Hashable] | None" = (
-        None  # the MFA and group that this is the analysis of
-    )
+    # The MFA and group, or the Interaction and attribute, that this analysis came from.
+    _parent: tuple[Any, Hashable] | None = None
 
     def __init_subclass__(cls) -> None:
         cls.__doc__ = (cls.__doc__ or "").replace("{common}", COMMON_PARAMETERS)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..arrays import Floats, Mask, dense, ratio, require_memory
 from ..core.elements import dimensions
+from ..errors import p_text
 from ..inference import tails
 from ..tables.options import CommonOptions, Groups, Names, Options, as_tuple
 from ..tables.reading import check_header, to_source
@@ -200,11 +201,10 @@ class CA(CountAnalysis):
         test, phi = self.chi2, np.sqrt(self.total_inertia)
         size = "strong" if phi >= 0.5 else "moderate" if phi >= 0.3 else "weak"
         size = "very weak" if phi < 0.1 else size
-        p_value = "p < 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.3f}"
         verdict = size if test.p_value < 0.05 else "not significant"
         return (
             f"The association is {verdict}: φ = {phi:.2f}, Cramér’s V = {self.cramers_v:.2f}; "
-            f"χ² = {test.statistic:,.1f} on {test.df:,} df, {p_value}"
+            f"χ² = {test.statistic:,.1f} on {test.df:,} df, {p_text(test.p_value)}"
         )
 
     def _details(self) -> list[str]:

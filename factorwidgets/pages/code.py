@@ -58,7 +58,10 @@ class Writer:
         options = self._options(study.options, study.source)
         if analysis._parent is not None:
             parent, group = analysis._parent
-            own = f"{self.analysis(parent, data)}.separate[{self.literal(group)}]"
+            if isinstance(parent, Analysis):
+                own = f"{self.analysis(parent, data)}.separate[{self.literal(group)}]"
+            else:
+                own = f"{self.model(parent, data)}.{group}"
             return self.call(f"{own}.refit", [], options)
         if (records := getattr(analysis, "_records", None)) is not None:
             options |= self._options(records.options, records.source)
@@ -66,6 +69,14 @@ class Writer:
                 "fw.CA.from_records", [data, list(records.rows), list(records.columns)], options
             )
         return self.call(f"fw.{analysis._rules.method}", [data], options)
+
+    def model(self, model: Any, data: Code) -> Code:
+        """A multiway analysis."""
+        options = dict(model._options)
+        weights = Options(freq_weights=options.pop("freq_weights"))
+        return self.call(
+            f"fw.{type(model).__name__}", [data], options | self._options(weights, model._source)
+        )
 
     def call(
         self, function: str, arguments: list[Any], keywords: Mapping[str, Any], depth: int = 0

@@ -66,5 +66,8 @@ def stability_tab(page: Page[State], state: State, drawing: Drawing) -> list[Nod
     hint = "Regions and the test each repeat the analysis 200 times, after every refit."
     return [
         page.box("tools", "bar", [*tools, page.text("hint", hint, "hint")]),
-        *(table_node(page, state, name, table, name, size=6) for name, table in tables.items()),
+        *(
+            table_node(page, state, f"stability:{name}", table, name, size=6)
+            for name, table in tables.items()
+        ),
     ]

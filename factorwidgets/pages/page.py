@@ -36,7 +36,14 @@ class Slot(NamedTuple):
 class Page(Generic[S]):
     """Builds one scene. Handlers take the state and the event's value, and return a new state."""
 
-    def __init__(self, width: int, can_undo: bool = False, offline: bool = False) -> None:
+    def __init__(
+        self,
+        width: int,
+        can_undo: bool = False,
+        offline: bool = False,
+        plot_size: tuple[int, int] | None = None,
+    ) -> None:
+        self._plot_size = plot_size
         self.width, self.can_undo, self.offline = width, can_undo, offline
         self.handlers: dict[str, Callable[[S, Any], S | Download]] = {}
         self.panels: list[Panel] = []
@@ -44,6 +51,10 @@ class Page(Generic[S]):
 
     def scene(self, *nodes: Node | None) -> dict[str, Any]:
         return {"root": self.box("root", "stack", nodes), "buffer": bytes(self._buffer)}
+
+    def on(self, key: str, handle: Callable[[S, Any], S | Download]) -> None:
+        assert key not in self.handlers, f"two controls have the key {key!r}"
+        self.handlers[key] = handle
 
     def box(self, key: str, style: str, children: Iterable[Node | None], **more: Any) -> Node:
         kept = [child for child in children if child is not None]
@@ -62,7 +73,7 @@ class Page(Generic[S]):
         **more: Any,
     ) -> Node:
         """A ``switch``, ``check``, ``range``, ``input`` or ``tab``."""
-        self.handlers[key] = handle
+        self.on(key, handle)
         return {"type": kind, "key": key, "label": label, "value": value, **more}
 
     def select(
@@ -85,7 +96,7 @@ class Page(Generic[S]):
     def button(self, key: str, label: str, handle: Callable[[S], Any] | None, **more: Any) -> Node:
         """Without a handler, the widget itself answers the key."""
         if handle is not None:
-            self.handlers[key] = lambda state, _: handle(state)
+            self.on(key, lambda state, _: handle(state))
         return {"type": "button", "key": key, "label": label, **more}
 
     def history(self) -> list[Node]:
@@ -94,6 +105,8 @@ class Page(Generic[S]):
 
     def size(self, slot: Slot) -> tuple[int, int]:
         """The size of the plot area of a map in that slot."""
+        if self._plot_size:
+            return self._plot_size
         span = 1 if self.width < NARROW else slot.span
         pad = MAP_PADDING
         width = (self.width + GAP) * span - GAP - pad["left"] - pad["right"]

@@ -11,6 +11,7 @@ from ..charts.panel import text
 from .page import Download, Node, Page
 
 _PAGE = 12
+_MOST_SORTED_TEXTS = 200_000
 
 
 def cell(value: Any, column: str = "") -> str:
@@ -36,14 +37,18 @@ def table_node(
     marked: Mask | None = None,
     click: Callable[[Any, int], Any] | None = None,
     size: int = _PAGE,
+    indexed: bool = True,
 ) -> Node:
     """One page of the lines ``among``. ``click`` gets the position of a line in the table."""
     column, descending, number = state.ui.get(key, (None, False, 0))
     lines = np.arange(len(table)) if among is None else among
-    if column is not None and column <= table.shape[1]:
-        keys = table.index.to_flat_index() if column == 0 else table.iloc[:, column - 1]
-        values = pd.Series(keys.to_numpy()[lines])
-        values = values.map(text) if values.dtype == object else values
+    if column is not None and (at := column - indexed) < table.shape[1]:
+        keys = table.index.to_flat_index() if at < 0 else table.iloc[:, at]
+        values = pd.Series(keys.array.take(lines))
+        if values.dtype.kind == "O" and len(lines) <= _MOST_SORTED_TEXTS:
+            values = values.astype(object).map(text)
+        elif values.dtype.kind == "O" and not pd.api.types.is_string_dtype(values):
+            values = pd.Series(lines)
         lines = lines[values.sort_values(ascending=not descending, kind="stable").index]
     number = max(min(number, (len(lines) - 1) // size), 0)
     shown = lines[number * size : (number + 1) * size]
@@ -58,19 +63,22 @@ def table_node(
             **{key: (value["sort"], not descending if again else value["sort"] > 0, 0)}
         )
 
-    page.handlers[key] = handle
+    page.on(key, handle)
     names = [text(name) for name in table.columns]
     part = table.iloc[shown]
     return {
         "type": "table",
         "key": key,
         "title": title,
+        "wide": not indexed,
         "header": [
             " · ".join(text(name) for name in table.index.names if name is not None),
             *names,
-        ],
+        ][not indexed :],
         "cells": [
-            [text(label), *(cell(value, name) for value, name in zip(row, names, strict=True))]
+            [text(label), *(cell(value, name) for value, name in zip(row, names, strict=True))][
+                not indexed :
+            ]
             for label, *row in part.itertuples(name=None)
         ],
         "lines": shown.tolist(),

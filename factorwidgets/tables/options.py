@@ -107,7 +107,9 @@ class Options:
         for name in changes:
             if name not in allowed:
                 raise unknown("option", name, allowed)
-        return replace(self, **{name: _checked(name, value) for name, value in changes.items()})
+        return replace(
+            self, **{name: checked_option(name, value) for name, value in changes.items()}
+        )
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
@@ -125,7 +127,7 @@ class Options:
         return [name for name in given if name is not None and isinstance(name, Hashable)]
 
 
-def _checked(name: str, value: Any) -> Any:
+def checked_option(name: str, value: Any) -> Any:
     match name:
         case "groups":
             return _groups(value)

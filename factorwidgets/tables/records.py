@@ -69,14 +69,28 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     if sampling is not None and (squares := weights @ sampling**2) > 0:
         weights = weights * sampling * (weights @ sampling / squares)  # sums to Kish's size
     table = sparse.coo_array((weights[kept], (i, j)), shape=(len(index), len(header))).tocsr()
-    if frequency is None and sampling is None and table.max() == 1:
-        unused = source.is_number & ~source.is_empty
-        unused[positions] = False
-        if unused.any():
-            raise _long_form_error(source, np.flatnonzero(unused), "freq_weights=[1] * len(data)")
+    if frequency is None and sampling is None:
+        refuse_unweighted_cells(source, positions, kept)
     if math.prod(table.shape) > 1e6:
         return SparseSource(table, index, header), notes
     return Source(pd.DataFrame(table.toarray(), index=index, columns=header)), notes
+
+
+def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None:
+    """Refuse records that look like cells: beside an unused number that could be their count."""
+    unused = source.is_number & ~source.is_empty
+    unused[variables] = False
+    named = [
+        j for j in np.flatnonzero(unused)[:50] if _COUNT_NAME.fullmatch(str(source.columns[j]))
+    ]
+    # A table of cells may be crossed by fewer variables than it has.
+    texts = np.flatnonzero(~source.is_number)[: 12 * bool(named)].tolist()
+    others = [
+        j for j in texts if source.reading(j).content == "levels" and not source.names_rows(j)
+    ]
+    crossed = np.union1d(variables, np.array(others, dtype=np.intp))
+    if unused.any() and len(_crossed(source, crossed, rows)[1]) == count(rows):
+        raise _long_form_error(source, np.flatnonzero(unused), "freq_weights=[1] * len(data)")
 
 
 def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Rules) -> None:

@@ -38,6 +38,7 @@ class Rules:
     active: tuple[Kind, ...]  # other kinds can only be supplementary
     numbers: Kind = Kind.NUMERIC  # what a column of numbers is, by default
     by_group: bool = False  # whether groups are weighed, and nothing else is analysed
+    computed: bool = False  # whether the counts come from a model: negative ones, and no margins
 
 
 @dataclass(frozen=True, eq=False)

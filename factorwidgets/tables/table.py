@@ -34,9 +34,9 @@ class Cells:
         return self.numbers.shape[1]
 
     def take(self, rows: Ints) -> "Cells":
-        codes = self.codes.take(rows, axis=1)
+        numbers, codes = self.numbers.take(rows, axis=1), self.codes.take(rows, axis=1)
         fuzzy = None if self.fuzzy is None else self.fuzzy[:, rows]
-        return Cells(self.numbers[:, rows], self.gappy, self.counts[:, rows], codes, fuzzy)
+        return Cells(numbers, self.gappy, self.counts[:, rows], codes, fuzzy)
 
 
 class Table:
@@ -60,11 +60,14 @@ class Table:
         for line, levels in zip(codes, self.levels, strict=True):
             line[:] = levels.codes
 
-        counts, self.blanks = _read_counts(source, self.counted)
+        counts, self.blanks = _read_counts(source, self.counted, rules.computed)
         tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
         self.count_table = np.unique(tables, return_inverse=True)[1]
         numbers, gappy = _read_numbers(source, self.numeric)
-        if len(self.counted):
+        self._signed = rules.computed
+        if rules.computed:
+            self.margin_rows = np.zeros(len(source.index), dtype=bool)
+        elif len(self.counted):
             counts = self._without_margins(counts)
         else:
             self.margin_rows = total_rows(source, numbers)
@@ -147,7 +150,7 @@ class Table:
             return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
 
         def complete_counts(positions: Ints) -> Any:
-            counts, (columns, rows) = _read_counts(new, positions)
+            counts, (columns, rows) = _read_counts(new, positions, self._signed)
             if len(rows):
                 raise blank_count(new, columns[0], rows[0])
             return counts
@@ -232,7 +235,7 @@ def _read_numbers(source: Source, positions: Ints) -> tuple[Floats, Mask]:
     return numbers, gappy
 
 
-def _read_counts(source: Source, positions: Ints) -> tuple[Any, tuple[Ints, Ints]]:
+def _read_counts(source: Source, positions: Ints, signed: bool) -> tuple[Any, tuple[Ints, Ints]]:
     """The counts with blanks as 0, and the blanks' source columns and rows."""
     counts: Any = source.counts(positions)
     if not is_sparse(counts) and counts.size > 1e6:
@@ -240,7 +243,7 @@ def _read_counts(source: Source, positions: Ints) -> tuple[Any, tuple[Ints, Ints
         if count(sample) < _SPARSE_BELOW * sample.size:
             counts = _to_sparse(counts)
     values = counts.data if is_sparse(counts) else counts
-    if not values.size or (values.min() >= 0 and np.isfinite(values.max())):
+    if not values.size or ((signed or values.min() >= 0) and np.isfinite(values.max())):
         return counts, (np.empty(0, np.intp), np.empty(0, np.intp))
 
     cells = sparse.coo_array(counts)

@@ -189,6 +189,9 @@ class App(anywidget.AnyWidget):
             picture = self._picture()
             self._pictures.append(display(picture.pop("obj"), display_id=True, **picture))
 
+    def __repr__(self) -> str:
+        return "Closed widget" if self._state is None else str(self._state.analysis._headline())
+
     def close(self) -> None:
         """Remove the widget and let go of its data."""
         super().close()

@@ -85,6 +85,3 @@ class Explorer(App):
             rows = state.selected
             values["selection"] = [] if rows is None else study.source.index[rows].tolist()
         return values
-
-    def __repr__(self) -> str:
-        return "Closed explorer" if self._state is None else str(self._state.analysis._headline())

@@ -39,6 +39,8 @@ export type ButtonNode = Keyed<"button"> & { label: string; title?: string; disa
 
 export interface TableNode extends Keyed<"table"> {
   title: string;
+  /** Its first column holds sentences, which wrap. */
+  wide: boolean;
   header: string[];
   cells: string[][];
   lines: number[];

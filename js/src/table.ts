@@ -45,6 +45,7 @@ export function table({ backend }: Context, key: string): Part<TableNode> {
       const head = element("tr", "", ...node.header.map((name, at) => heading(node, name, at)));
       const body = element("tbody", "", ...node.cells.map((cells, at) => line(node, cells, at)));
       const whole = element("table", "", element("thead", "", head), body);
+      el.classList.toggle("fw-wide", node.wide);
       el.replaceChildren(whole, node.total > node.size ? pager(node) : "");
       buttons()[focused]?.focus();
     },

@@ -1,0 +1,144 @@
+"""Panels for multiway tables: the joined map, the mosaic and the interaction plot."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, ratio
+from ..methods.analysis import Analysis
+from ..multiway.loglinear import LogLinear
+from . import maps, palette
+from .drawing import Drawing
+from .panel import INK, MUTED, Colours, Marks, Panel, distinct_texts, marks, stacked, text
+from .points import path, words
+from .view import View
+
+Size = tuple[int, int]
+_MOST_TILES = 1_500
+
+
+def joined_map(name: str, title: str, ca: Analysis, view: View, size: Size) -> Panel:
+    """The CA of rows (i, t), with a line through the rows that share an i."""
+    index: Any = ca._fit.study.source.index
+    first, second = (np.asarray(codes, dtype=np.intp) for codes in index.codes)
+    labels = distinct_texts(index.levels[0])
+    colours = [palette.cluster_colour(code) for code in range(len(labels))]
+    classes = palette.Classes(text(index.names[0]), first, labels, colours)
+    heights = second / second.max() - 0.5  # on a strip plot, parallel still means no interaction
+    drawing = Drawing(ca, view, classes=classes, strip=heights, column_colour=INK)
+    panel = maps.biplot(drawing, size, name)
+    places = np.column_stack([panel.cloud.x, panel.cloud.y])
+    panel.data["paths"] = stacked(
+        path(f"join {code}", places[first == code], panel.colours.key(label, colour))
+        for code, (label, colour) in enumerate(zip(labels, colours, strict=True))
+    )
+    panel.title = title
+    return panel
+
+
+def mosaic(model: LogLinear, size: Size) -> Panel:
+    """Tiles as large as the counts, shaded by the model's residuals."""
+    table, fitted, seen, caption = model._table, model._fitted, model._seen, []
+    while table.size > _MOST_TILES and table.ndim > 1:
+        table, fitted = table.sum(axis=-1), fitted.sum(axis=-1)
+        caption = [f"summed over all but the first {table.ndim} variables"]
+    residuals = ratio(table - fitted, np.sqrt(fitted), undefined=0)
+    starts, lengths = np.zeros((2, 1)), np.ones((2, 1))
+    captions = []
+    for axis, n in enumerate(table.shape):
+        margin = table.sum(axis=tuple(range(axis + 1, table.ndim))).reshape(-1, n)
+        shares = ratio(margin, margin.sum(axis=1, keepdims=True), undefined=1 / n)
+        side = axis % 2
+        gap = np.minimum((9, 6, 3, 2)[min(axis, 3)] / size[side], 0.3 * lengths[side] / n)[:, None]
+        parts = shares * (lengths[side][:, None] - gap * (n - 1))
+        places = starts[side][:, None] + np.cumsum(parts + gap, axis=1) - parts - gap
+        starts, lengths = starts.repeat(n, axis=1), lengths.repeat(n, axis=1)
+        starts[side], lengths[side] = places.ravel(), parts.ravel()
+        if axis < 4:
+            shape = table.shape[: axis + 1]
+            last = (
+                np.flatnonzero(margin.reshape(shape)[-1].sum(axis=(0, 2)))[-1:] if axis == 3 else -1
+            )
+            beside = [(), (0,), (slice(None), -1), (-1, slice(None), last)][axis]
+            edges = (one[side].reshape(shape)[beside].ravel() for one in (starts, lengths))
+            captions.append(_side_labels(axis, seen.names[axis], seen.labels[axis], size, *edges))
+
+    colours = Colours()
+    above, below = (
+        colours.key("more than fitted", palette.ABOVE),
+        colours.key("fewer than fitted", palette.BELOW),
+    )
+    cells = zip(seen.cell_index(table.ndim), table.flat, fitted.flat, residuals.flat, strict=True)
+    tiles = marks(
+        x=starts[0],
+        x2=starts[0] + lengths[0],
+        y=1 - starts[1],
+        y2=1 - starts[1] - lengths[1],
+        residual=residuals.ravel(),
+        shade=np.minimum(np.abs(residuals).ravel() / 4.5, 0.9),
+        key=[above if residual > 0 else below for residual in residuals.flat],
+        tip=[
+            f"{text(c)}: {n:,.10g} observed, {m:,.1f} fitted, residual {r:.1f}"
+            for c, n, m, r in cells
+        ],
+    )
+    caption.append("the darkest tiles have residuals of 4 or more")
+    data = {"boxes": tiles, "words": stacked(captions)}
+    return Panel(
+        "mosaic",
+        "sketch",
+        "Counts, and the model’s residuals",
+        size,
+        data,
+        colours,
+        caption=caption,
+    )
+
+
+def _side_labels(
+    axis: int, name: Any, levels: list[Any], size: Size, starts: Floats, lengths: Floats
+) -> Marks:
+    """A variable's levels along the top, left, bottom or right, beside the tiles that touch it."""
+    names = [text(level) for level in levels] * (len(starts) // len(levels))
+    pixels, middle = lengths * size[axis % 2], starts + lengths / 2
+    roomy = pixels > (26 if axis % 2 == 0 else 12)
+    names = [one if fits else "" for one, fits in zip(names, roomy, strict=True)]
+    if axis % 2 == 0:
+        edge, out = (1, -1) if axis == 0 else (0, 1)
+        own = words(x=middle, y=edge, text=names, key=MUTED, dy=9 * out, limit=0.8 * pixels + 4)
+        return stacked([own, words(x=0.5, y=edge, text=text(name), key=INK, dy=24 * out, bold=1)])
+    edge, out, align = (0, -1, "right") if axis == 1 else (1, 1, "left")
+    own = words(x=edge, y=1 - middle, text=names, key=MUTED, dx=5 * out, align=align, limit=110)
+    title = words(
+        x=edge, y=1, text=text(name), key=INK, dx=5 * out, dy=-9, align=align, bold=1, limit=110
+    )
+    return stacked([own, title])
+
+
+def interaction_plot(means: pd.DataFrame, what: str, size: Size) -> Panel:
+    """One line for each column of ``means``, over its rows. Parallel lines: no interaction."""
+    colours, names = Colours(), distinct_texts(means.index)
+    colours.title = "" if means.columns.name is None else text(means.columns.name)
+    lines = [
+        marks(
+            name=names,
+            value=values,
+            key=colours.key(label, palette.cluster_colour(code)),
+            tip=[
+                f"{name}, {label}: {value:.4g}" for name, value in zip(names, values, strict=True)
+            ],
+        )
+        for code, (label, values) in enumerate(
+            zip(distinct_texts(means.columns), means.to_numpy(dtype=float).T, strict=True)
+        )
+    ]
+    data = stacked(lines)
+    low, high = np.nanmin(data["value"]), np.nanmax(data["value"])
+    room = 0.08 * (high - low or 1)
+    across = "" if means.index.name is None else text(means.index.name)
+    panel = Panel(
+        "means", "lines", "Interaction plot", size, {"means": data}, colours, across, what
+    )
+    panel.limits, panel.slant = (0, 1, low - room, high + room), -35 if len(names) > 4 else 0
+    return panel

@@ -1,0 +1,1 @@
+"""Interaction between three or more variables."""

@@ -1,0 +1,179 @@
+"""Correspondence analysis of a three-way table, with and without its interaction."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, ratio
+from ..errors import InputError, Note, plural, quote, unknown
+from ..methods.ca import CA
+from ..tables.options import Names, as_tuple
+from ..tables.source import Source
+from .loglinear import proportional_fit
+from .model import Model, additive_fit, observe
+
+MODELS = ("additive", "lancaster", "loglinear")
+
+
+class ModelCA(CA):
+    """The CA of a computed table, whose cells may be negative."""
+
+    _rules = replace(CA._rules, computed=True)
+
+
+class Interaction(Model):
+    """A three-way table as rows (i, t) by columns s, with and without its interaction.
+
+    Parameters
+    ----------
+    data
+        One row for each observation or, with ``freq_weights``, for each cell.
+    rows
+        The two variables i and t that are crossed to make the rows.
+    columns
+        The variable s.
+    freq_weights : column name or Series
+        How many observations each row stands for.
+    model : {"additive", "lancaster", "loglinear"}
+        The table without interaction; each keeps the three two-way margins. In Escofier's additive
+        one, a change of t moves every i by the same step. Only ``"loglinear"`` is never negative.
+
+    Examples
+    --------
+    >>> import factorwidgets as fw
+    >>> found = fw.Interaction(fw.datasets.election(), ["education", "vote"], "party")
+    >>> list(found.inertia.index)
+    ['total', 'first', 'second_given_first', 'interaction']
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        rows: Names,
+        columns: Hashable,
+        freq_weights: Any = None,
+        model: str = "additive",
+    ) -> None:
+        self._start(data, rows=rows, columns=columns, freq_weights=freq_weights, model=model)
+
+    def _run(self, rows: Names, columns: Any, freq_weights: Any, model: str) -> None:
+        pair, last = as_tuple(rows), columns if isinstance(columns, list) else [columns]
+        if len(pair) != 2 or len(last) != 1:
+            raise InputError(
+                f"rows takes two variables and columns one, not {quote((rows, columns))}."
+            )
+        if model not in MODELS:
+            raise unknown("model", model, MODELS)
+        self._options |= {"rows": list(pair), "columns": last[0]}
+        self._seen = seen = observe(self._source, [*pair, *last], freq_weights)
+        self._table = table = seen.table()
+        self._notes = list(seen.notes)
+        for axis, name in enumerate(seen.names):
+            if np.moveaxis(table, axis, 0).any(axis=(1, 2)).sum() < 2:
+                raise InputError(f"{quote(name)} has one level, so nothing can interact with it.")
+
+        n, it, i_s, ts = table.sum(), table.sum(2, keepdims=True), table.sum(1), table.sum(0)
+        if model == "additive":
+            self._fitted = it * additive_fit(it[..., 0], ratio(table, it, undefined=0))[0]
+        elif model == "lancaster":
+            i, t, s = i_s.sum(1)[:, None, None] / n, ts.sum(1)[:, None] / n, ts.sum(0) / n
+            self._fitted = it * s + i_s[:, None] * t + ts * i - 2 * n * i * t * s
+        else:
+            self._fitted, notes = proportional_fit(table, [(0, 1), (0, 2), (1, 2)])
+            self._notes += notes
+        self._rows, self._columns = it.ravel() > 0, ts.sum(0) > 0
+        if empty := int((~self._rows).sum()):
+            self._notes.append(
+                Note(f"Left out {plural(empty, 'combination')} never observed.", False)
+            )
+        if negative := len(self.negative_cells):
+            cells = plural(negative, "fitted cell")
+            self._notes.append(
+                Note(f"{cells} below 0, kept as they are: see negative_cells.", False)
+            )
+
+    @property
+    def observed(self) -> pd.DataFrame:
+        """The counts, with the rows and columns that have any."""
+        return self._frame(self._table)
+
+    @property
+    def fitted(self) -> pd.DataFrame:
+        """The counts without the interaction."""
+        return self._frame(self._fitted)
+
+    @property
+    def negative_cells(self) -> "pd.Series[float]":
+        """The fitted counts that are below 0, by (i, t, s)."""
+        cells = pd.Series(self._fitted.ravel(), index=self._seen.cell_index(), name="fitted")
+        below = cells < -1e-12 * self._table.sum()
+        return cells[below & self._rows.repeat(len(self._columns))]
+
+    @cached_property
+    def with_interaction(self) -> CA:
+        """The CA of the observed table."""
+        return self._ca("with_interaction", self._table)
+
+    @cached_property
+    def without_interaction(self) -> CA:
+        """The CA of the fitted table."""
+        return self._ca("without_interaction", self._fitted)
+
+    @cached_property
+    def interaction_only(self) -> CA:
+        """The CA of the observed table relative to the fitted one."""
+        return self._ca("interaction_only", self._table - self._fitted + self._independent)
+
+    @property
+    def inertia(self) -> "pd.Series[float]":
+        """The ``total``, and its parts: the ``first`` row variable, the second given the first,
+        and the ``interaction``. They add up exactly under the additive model only.
+        """
+        expected, first = self._independent, self._table.sum(axis=1)
+
+        def phi2(table: Floats, model: Floats, masses: Floats) -> float:
+            return float(ratio((table - model) ** 2, masses, undefined=0).sum() / self._table.sum())
+
+        between = phi2(first, expected.sum(axis=1), expected.sum(axis=1))
+        parts = {
+            "total": phi2(self._table, expected, expected),
+            "first": between,
+            "second_given_first": phi2(self._fitted, expected, expected) - between,
+            "interaction": phi2(self._table, self._fitted, expected),
+        }
+        return pd.Series(parts, name="inertia")
+
+    @property
+    def _independent(self) -> Floats:
+        table = self._table
+        return table.sum(axis=2, keepdims=True) * table.sum(axis=(0, 1)) / table.sum()
+
+    def _frame(self, table: Floats) -> pd.DataFrame:
+        names = pd.Index(self._seen.labels[2], name=self._seen.names[2], tupleize_cols=False)
+        frame = pd.DataFrame(table.reshape(len(self._rows), -1), self._seen.cell_index(2), names)
+        return frame.loc[self._rows, self._columns].copy()
+
+    def _ca(self, name: str, table: Floats) -> CA:
+        try:
+            analysis = ModelCA._made(Source(self._frame(table)), {})
+        except InputError:
+            raise InputError(f"{name} has no inertia, so there is no map to draw.") from None
+        analysis._parent = self, name
+        return analysis
+
+    def _headline(self) -> str:
+        i, t, s = self._seen.names
+        return f"Interaction · {i} × {t} by {s} · {self._table.sum():,.10g} observations"
+
+    def _details(self) -> list[str]:
+        total, *parts = self.inertia
+        i, t, _ = self._seen.names
+        names = (f"{i}", f"{t} given {i}", "the interaction")
+        shares = (f"{n} {part / (total or 1):.1%}" for n, part in zip(names, parts, strict=True))
+        exact = self._options["model"] == "additive"
+        caveat = "" if exact else " Under this model the parts need not add up."
+        return [f"Of an inertia of {total:.3f}: {', '.join(shares)}.{caveat}"]

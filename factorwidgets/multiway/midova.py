@@ -1,0 +1,291 @@
+"""MIDOVA (Cadot and Lelu): the interactions between binary items, level by level."""
+
+import math
+from functools import cache
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Mask, chunks, require_memory
+from ..errors import InputError, Note, listing, plural, quote, unknown
+from ..progress import tracked
+from ..tables.options import Names, Options, as_tuple, whole_number
+from ..tables.records import refuse_long_form
+from ..tables.schema import Kind, Rules, infer_schema
+from .exact import adjusted, exact_test
+from .items import Items
+from .itemsets import Lattice, Level, cells_from, members
+from .labels import label_column
+from .loglinear import signs
+from .model import Model, observe
+
+_RULES = Rules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
+_ADJUSTMENTS = {"holm": "holm", "bh": "bh", "fdr": "bh", "none": "none", None: "none"}
+_LONGEST_REBUILT = 14
+
+
+class Midova(Model):
+    """Itemsets with their support bounds, the exact rules, and the significant interactions.
+
+    The supports of an itemset's subsets confine its own to an interval. Its *residue* is the room
+    that it leaves: at 0 it is *sterile*, a cell of its table is empty, and an exact rule holds.
+    An itemset is extracted when all its subsets are *fertile*, with a residue above ``threshold``.
+
+    Parameters
+    ----------
+    data
+        Categorical, boolean or 0/1 columns, without gaps. Other columns are set aside.
+    max_level : int or None, default 3
+        The size of the largest itemsets; None goes on until a level is empty.
+    threshold : float, default 0
+    adjust : {"holm", "bh", "none"}, default "holm"
+        How p-values are adjusted within each level.
+    freq_weights : column name or Series
+        How many observations each row stands for; whole numbers.
+
+    Examples
+    --------
+    >>> import factorwidgets as fw
+    >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
+    >>> found.rules()["rule"][2]
+    'If species = Gentoo, then island = Biscoe'
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        max_level: int | None = 3,
+        threshold: float = 0,
+        adjust: str | None = "holm",
+        freq_weights: Any = None,
+    ) -> None:
+        options = {"max_level": max_level, "threshold": threshold, "adjust": adjust}
+        self._start(data, **options, freq_weights=freq_weights)
+
+    def _run(self, max_level: Any, threshold: Any, adjust: Any, freq_weights: Any) -> None:
+        deepest = None if max_level is None else whole_number(max_level, "max_level")
+        if not isinstance(threshold, Real) or not float(threshold) >= 0:
+            raise InputError(f"threshold must be 0 or more, not {quote(threshold)}.")
+        if adjust not in _ADJUSTMENTS:
+            raise unknown("adjustment", adjust, ["holm", "bh", "none"])
+        source, options = self._source, Options(freq_weights=freq_weights)
+        schema = infer_schema(source, options, _RULES)
+        refuse_long_form(source, schema, options, _RULES)
+        self._notes = list(schema.notes)
+        if schema.passive.any():
+            names = listing(source.columns[schema.passive])
+            self._notes.append(
+                Note(f"Numbers set aside: {names}. Bin them with pd.cut to use them.")
+            )
+        variables = source.columns[schema.kinds == Kind.CATEGORICAL].tolist()
+        if not variables:
+            raise InputError(" ".join(["There is no categorical or binary column.", *self.notes]))
+        seen = observe(source, variables, freq_weights, cells_possible=False)
+        if (seen.weights != np.rint(seen.weights)).any():
+            raise InputError(
+                "freq_weights must be whole numbers here: the test counts observations."
+            )
+        self._notes += seen.notes
+        self._items = Items(seen)
+        self._lattice = Lattice(self._items.held(seen), seen.weights, float(threshold), deepest)
+        self._tests: dict[int, tuple[float, pd.DataFrame]] = {}
+
+    @property
+    def items(self) -> list[Any]:
+        """The items' names."""
+        return list(self._items.names)
+
+    @property
+    def depth(self) -> int:
+        """The size of the largest itemsets extracted."""
+        return len(self._lattice.levels)
+
+    def itemsets(self, level: int) -> pd.DataFrame:
+        """``items``, ``support``, its bounds ``lower`` and ``upper``, ``residue`` and ``gain``.
+
+        The gain places the support in its interval. Its sign is not that of the association.
+        """
+        k, deepest = whole_number(level, "level"), self._options["max_level"]
+        if deepest is not None and k > deepest:
+            raise InputError(f"Level {k} was not extracted. Raise max_level, which is {deepest}.")
+        levels = self._lattice.levels
+        found = levels[k - 1] if k <= len(levels) else levels[-1][:0]
+        return self._table(found.items, _numbers(found))
+
+    def rules(self, trivial: bool = False, involving: Names = None) -> pd.DataFrame:
+        """One ``rule`` for each empty ``cell`` of an itemset, and its condition's ``support``.
+
+        A rule has as many readings as items: all but one of the cell's values rule out the last.
+        ``trivial`` adds the exclusions between levels of one variable.
+        """
+        items, literals, readings, supports = [], [], [], []
+        for level in self._lattice.levels:
+            wanted = (level.residue == 0) & self._involving(level.items, involving)
+            level, k = level[wanted if trivial else wanted & ~self._trivial(level)], level.k
+            require_memory(3 * 2**k * len(level), f"The rules of level {k}", "Pass involving=.")
+            cells = self._lattice.cells(level)
+            line, cell = np.nonzero(cells.T == 0)
+            values = cell[:, None] >> np.arange(k - 1, -1, -1) & 1
+            # Conclude that an absent item is present, if there is one; else that the last is not.
+            last = k - 1 - values[:, ::-1].argmin(axis=1)
+            items.append(level.items[line])
+            literals.append(2 * items[-1].astype(np.int32) + values)
+            is_last = np.arange(k) == last[:, None]
+            order = np.argsort(is_last, axis=1, kind="stable")
+            readings.append(np.take_along_axis(literals[-1] ^ is_last, order, axis=1))
+            supports.append(cells[cell ^ 1 << (k - 1 - last), line])
+        width = len(self._items.names)
+        columns = {
+            "level": np.concatenate([np.full(len(one), one.shape[1]) for one in items]),
+            "cell": label_column(_padded([one & 1 for one in literals], 2), _cell),
+            "rule": label_column(_padded(readings, 2 * width), self._items.sentence),
+            "support": np.concatenate(supports),
+        }
+        return self._table(_padded(items, width), columns)
+
+    def significant(self, alpha: float = 0.05, involving: Names = None) -> pd.DataFrame:
+        """The itemsets whose adjusted p-value is at most ``alpha``, by level and then by p-value.
+
+        ``grade`` is ±2 below 0.01, ±1 below 0.05, and else 0; + means more often together than the
+        lower orders explain. ``involving`` (variables or items) filters after the adjustment.
+        """
+        if not isinstance(alpha, Real) or not 0 <= alpha <= 1:
+            raise InputError(f"alpha must lie between 0 and 1, not {quote(alpha)}.")
+        items, parts = [], []
+        for level in self._lattice.levels:
+            tests = self._tested(level, alpha)
+            lines = tests.index.to_numpy()
+            kept = (tests["p_adjusted"] <= alpha) & self._involving(level.items[lines], involving)
+            found = level[lines[kept]]
+            items.append(found.items)
+            numbers = pd.DataFrame({"level": level.k, **_numbers(found)}, index=lines[kept])
+            parts.append(numbers.join(tests).astype({"gain": np.int64}))
+        columns = pd.concat(parts, ignore_index=True).to_dict("series")
+        return self._table(_padded(items, len(self._items.names)), columns)
+
+    def support(self, items: Names) -> int:
+        """How many observations hold all those items, rebuilt from the extracted itemsets.
+
+        An item is given by its name, or as a (variable, level) pair.
+        """
+        literals = {self._items.literal(name) for name in as_tuple(items)}
+        codes = sorted({literal // 2 for literal in literals})
+        if len(codes) < len(literals):
+            return 0
+        if len(codes) > _LONGEST_REBUILT:
+            raise InputError(f"A support is rebuilt for at most {_LONGEST_REBUILT} items.")
+        lattice = self._lattice
+
+        def cells(itemset: tuple[int, ...], own: int) -> Ints:
+            subsets = (members(subset, len(itemset)) for subset in range(2 ** len(itemset) - 1))
+            known = [rebuilt(tuple(itemset[place] for place in one)) for one in subsets]
+            return cells_from(np.array([*known, own]))
+
+        @cache
+        def rebuilt(itemset: tuple[int, ...]) -> int:
+            if not itemset:
+                return lattice.n
+            if (line := lattice.find(np.array([itemset]))[0]) >= 0:
+                return int(lattice.levels[len(itemset) - 1].support[line])
+            if not (rebuilt(itemset[1:]) and rebuilt(itemset[:-1])):
+                return 0
+            at_zero, even = cells(itemset, 0), signs(len(itemset)) > 0
+            lower, upper = -at_zero[even].min(), at_zero[~even].min()
+            if lower != upper:
+                raise InputError(
+                    f"The extracted itemsets only place the support of "
+                    f"{listing(self._items.spell(list(itemset)))} between {lower:,} and {upper:,}. "
+                    "Fit with max_level=None and threshold=0."
+                )
+            return int(lower)
+
+        own = rebuilt(tuple(codes))
+        if all(literal & 1 for literal in literals):
+            return own
+        return int(
+            cells(tuple(codes), own)[int("".join(str(one & 1) for one in sorted(literals)), 2)]
+        )
+
+    def table(self, items: Names) -> "pd.Series[int]":
+        """The cells of an extracted itemset, indexed by each item's absence (0) or presence (1)."""
+        codes = sorted({self._items.literal(name) // 2 for name in as_tuple(items)})
+        if not codes or (line := self._lattice.find(np.array([codes]))[0]) < 0:
+            raise InputError(f"The itemset {listing(as_tuple(items))} was not extracted.")
+        cells = self._lattice.cells(self._lattice.levels[len(codes) - 1][[line]])[:, 0]
+        index = pd.MultiIndex.from_product([[0, 1]] * len(codes), names=self._items.spell(codes))
+        return pd.Series(cells, index=index, name="count")
+
+    def _tested(self, level: Level, alpha: float) -> pd.DataFrame:
+        """By line, in order of p-value: at least the itemsets whose p-value is at most alpha."""
+        if level.k not in self._tests or self._tests[level.k][0] < alpha:
+            lines = [np.empty(0, np.intp)]
+            p_values: list[Floats] = [np.empty(0)]
+            directions = p_values.copy()
+            pieces = list(chunks(len(level) * (level.k > 1), 16 * 2**level.k))
+            for piece in tracked(pieces, f"Testing level {level.k}"):
+                p, direction = exact_test(self._lattice.cells(level[piece]), alpha)
+                kept = np.flatnonzero((p <= alpha) & ~self._trivial(level[piece]))
+                lines.append(piece.start + kept)
+                p_values.append(p[kept])
+                directions.append(direction[kept])
+            p = np.concatenate(p_values)
+            family = float(math.comb(len(self._items.names), level.k))
+            corrected = adjusted(p, family, _ADJUSTMENTS[self._options["adjust"]])
+            grade = np.concatenate(directions).astype(int) * (
+                1 * (corrected < 0.05) + (corrected < 0.01)
+            )
+            tests = {"p_value": p, "p_adjusted": corrected, "grade": grade}
+            table = pd.DataFrame(tests, index=np.concatenate(lines))
+            self._tests[level.k] = alpha, table.sort_values("p_value", kind="stable")
+        return self._tests[level.k][1]
+
+    def _trivial(self, level: Level) -> Mask:
+        """Two levels of one variable exclude each other, so no larger itemset holds both."""
+        if level.k != 2:
+            return np.zeros(len(level), dtype=bool)
+        return np.equal(*self._items.owner[level.items.T])
+
+    def _involving(self, items: Ints, names: Names) -> Mask:
+        kept = np.ones(len(items), dtype=bool)
+        for name in as_tuple(names):
+            kept &= self._items.involved(name)[items].any(axis=1)
+        return kept
+
+    def _table(self, items: Ints, columns: Any) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"items": label_column(items, self._items.spell), **columns}, copy=False
+        )
+
+    def _headline(self) -> str:
+        items = plural(len(self._items.names), "item")
+        return f"MIDOVA · {self._lattice.n:,} observations · {items}"
+
+    def _details(self) -> list[str]:
+        return [
+            f"Level {level.k}: {plural(len(level), 'itemset')}, "
+            f"{(level.residue == 0).sum():,} sterile."
+            for level in self._lattice.levels
+        ]
+
+
+def _numbers(level: Level) -> dict[str, Any]:
+    """Copies, so that an edit leaves the analysis as it is; of millions, read-only views."""
+    stored = {name: getattr(level, name) for name in ("support", "lower", "upper")}
+    for name, values in stored.items():
+        stored[name] = values.copy() if len(values) < 2_000_000 else values.view()
+        stored[name].flags.writeable = stored[name].base is None
+    return {**stored, "residue": level.residue, "gain": level.gain}
+
+
+def _padded(tables: list[Ints], filler: int) -> Ints:
+    width = max(table.shape[1] for table in tables)
+    padded = np.full((sum(map(len, tables)), width), filler, dtype=np.min_scalar_type(filler))
+    for table, end in zip(tables, np.cumsum([len(table) for table in tables]), strict=True):
+        padded[end - len(table) : end, : table.shape[1]] = table
+    return padded
+
+
+def _cell(values: list[int]) -> tuple[int, ...]:
+    return tuple(value for value in values if value < 2)

@@ -1,0 +1,144 @@
+"""What the multiway analyses share: reading complete records, and refitting."""
+
+import math
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Mask, require_memory
+from ..errors import InputError, Note, listing, plural, quote, unknown, warn
+from ..presentation import ModelPresentation
+from ..tables.levels import Levels
+from ..tables.options import checked_option
+from ..tables.reading import check_header, to_source
+from ..tables.records import refuse_unweighted_cells
+from ..tables.rows import read_weights
+from ..tables.source import Source
+
+
+class Observations(NamedTuple):
+    """Complete records of some variables."""
+
+    names: list[Hashable]
+    labels: list[list[Any]]
+    codes: list[Ints]
+    weights: Floats
+    rows: Mask  # which of the source's rows they are
+    notes: list[Note]
+
+    def cells(self) -> tuple[Ints, tuple[int, ...]]:
+        """Each record's cell in the full table, and that table's shape."""
+        shape = tuple(map(len, self.labels))
+        job = f"The table of {listing(self.names)}, with {math.prod(shape):,} cells,"
+        require_memory(12 * math.prod(shape), job, "Use fewer variables, or merge levels.")
+        return np.asarray(np.ravel_multi_index(self.codes, shape)), shape
+
+    def table(self) -> Floats:
+        cells, shape = self.cells()
+        return np.bincount(cells, self.weights, math.prod(shape)).reshape(shape).astype(float)
+
+    def cell_index(self, count: int | None = None) -> pd.MultiIndex:
+        """All the cells of the first variables, the last varying fastest."""
+        levels = [pd.Index(labels, tupleize_cols=False) for labels in self.labels[:count]]
+        return pd.MultiIndex.from_product(levels, names=self.names[:count])
+
+
+def observe(
+    source: Source, names: Sequence[Hashable], freq_weights: Any, cells_possible: bool = True
+) -> Observations:
+    """Blank rows are left out, and any other gap is refused."""
+    positions = source.positions(names)
+    if len(set(positions.tolist())) < len(positions):
+        raise InputError(f"The variables must differ, and they are {listing(names)}.")
+    variables: list[Levels] = [source.levels(position) for position in positions.tolist()]
+    gaps = {
+        name: levels.codes == len(levels.labels) - 1
+        for name, levels in zip(names, variables, strict=True)
+        if levels.has_gaps
+    }
+    rows = np.ones(len(source.index), dtype=bool)
+    if len(gaps) == len(names):
+        rows = ~np.logical_and.reduce(list(gaps.values()))
+    for name, gap in gaps.items():
+        if (gap & rows).any():
+            raise InputError(
+                f"Column {quote(name)} has no value in row {source.row_name((gap & rows).argmax())}"
+                ". Drop such rows with .dropna(), or give them a level with .fillna()."
+            )
+    notes = [note for levels in variables for note in levels.notes]
+    if not rows.all():
+        blank = plural(int((~rows).sum()), "blank row")
+        notes.append(Note(f"Set aside {blank}: {source.row_listing(~rows)}."))
+    weights = read_weights(source, freq_weights, "freq_weights", rows)
+    if weights is None and cells_possible and rows.any():
+        refuse_unweighted_cells(source, positions, rows)
+    weights = np.ones(len(rows)) if weights is None else weights
+    if not weights[rows].any():
+        raise InputError(f"There are no observations of {listing(names)}.")
+    labels = [levels.labels[: len(levels.labels) - levels.has_gaps] for levels in variables]
+    codes = [levels.codes[rows] for levels in variables]
+    return Observations(list(names), labels, codes, weights[rows], rows, notes)
+
+
+def additive_fit(weights: Floats, values: Floats) -> tuple[Floats, int]:
+    """The weighted least-squares ``a[i] + b[t]`` of ``values[i, t, s]``, and its design's rank."""
+    n_i, n_t = weights.shape
+    normal = np.block([[np.diag(weights.sum(1)), weights], [weights.T, np.diag(weights.sum(0))]])
+    sums = weights[..., None] * values
+    root = np.sqrt(np.where(normal.diagonal() > 0, normal.diagonal(), 1))[:, None]
+    right = np.vstack([sums.sum(axis=1), sums.sum(axis=0)]) / root
+    effects, _, rank, _ = np.linalg.lstsq(normal / root / root.T, right, rcond=1e-11)
+    effects = effects / root
+    return effects[:n_i, None] + effects[None, -n_t:], int(rank)
+
+
+class Model(ModelPresentation):
+    """A multiway analysis. Like the others, it is fitted when made and never changes."""
+
+    _notes: list[Note]
+
+    def _start(self, data: Any, **options: Any) -> None:
+        self._source = to_source(data)
+        check_header(self._source)
+        self._prepare(options)
+        for note in self._notes:
+            if note.warns:
+                warn(note.text)
+
+    def _prepare(self, options: dict[str, Any]) -> None:
+        weights = checked_option("freq_weights", options["freq_weights"])
+        self._options = options | {"freq_weights": weights}
+        self._run(**self._options)
+
+    def _run(self, *arguments: Any, **options: Any) -> None:
+        """Fit, replacing each of ``_options`` that the user could change later by a copy."""
+        raise NotImplementedError
+
+    def refit(self, **options: Any) -> Self:
+        """A new analysis of the same table, with those options replaced."""
+        for name in options.keys() - self._options.keys():
+            raise unknown("option", name, self._options)
+        model = type(self).__new__(type(self))
+        model._source = self._source
+        model._prepare(self._options | options)
+        return model
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done to the input, and what to beware of."""
+        return [note.text for note in self._notes]
+
+    def _headline(self) -> str:
+        raise NotImplementedError
+
+    def _details(self) -> list[str]:
+        raise NotImplementedError
+
+    def summary(self) -> str:
+        """A short text."""
+        return "\n".join([self._headline(), *self._details(), *(f"Note: {n}" for n in self.notes)])
+
+    def __repr__(self) -> str:
+        return self.summary()
