@@ -4,6 +4,8 @@ It imports them on first use: Altair and ipywidgets take longer to load than a f
 """
 
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
@@ -58,6 +60,16 @@ class Presentation(Displayed):
     def explorer(self) -> "Explorer":
         """The explorer that displaying this analysis shows."""
         return self._shown()
+
+    def report(self, path: str | PathLike[str], title: str | None = None, **view: Any) -> Path:
+        """Write one HTML file that opens offline. The keywords are those of ``explore``.
+
+        For what is on screen after some clicks, use ``explorer.report``.
+        """
+        from .pages.state import opening_state
+        from .reports.html import write_report
+
+        return write_report(opening_state(cast("Analysis", self), view), path, title)
 
 
 class ClusterPresentation:

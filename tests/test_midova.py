@@ -23,7 +23,7 @@ def random_items(seed, n=45, d=7):
 
 
 def counted(data, items):
-    codes = data[list(items)].to_numpy() @ (2 ** np.arange(len(items))[::-1])
+    codes = data[list(items)].to_numpy(int) @ (2 ** np.arange(len(items))[::-1])
     table = np.bincount(codes, minlength=2 ** len(items))
     even = np.array([(len(items) - cell.bit_count()) % 2 == 0 for cell in range(len(table))])
     return table, np.where(even, 1, -1)

@@ -1,6 +1,7 @@
 """Panels as Altair charts and as pictures; and the empty specifications that the explorer fills."""
 
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, get_args
@@ -74,7 +75,11 @@ def picture(spec: dict[str, Any], kind: str, scale: float = 2) -> bytes:
     import vl_convert
 
     if kind == "svg":
-        return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+        svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+        # Vega numbers its clip paths across calls; the same chart should give the same file.
+        first = min(map(int, re.findall(r'<clipPath id="clip(\d+)"', svg)), default=0)
+        ids = r'(<clipPath id="|clip-path="url\(#)clip(\d+)'
+        return re.sub(ids, lambda found: f"{found[1]}clip{int(found[2]) - first}", svg).encode()
     return vl_convert.vegalite_to_png(spec, scale=scale, allowed_base_urls=[])
 
 

@@ -37,7 +37,7 @@ class _Gaps:
         self.rows, self.mask, self.cells = rows, holes.astype(float), np.flatnonzero(holes)
         self.lines, self.places = np.divmod(self.cells, max(len(rows), 1))
         self.known = space.take(rows).centred(columns)
-        self.known.put(self.cells, 0)
+        self.known[self.lines, self.places] = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +72,10 @@ class Imputer:
                     systems[line] -= factor * systems[pivot]
                     scores[line] -= factor * scores[pivot]
         back = ratio(self.vectors * self.shrinkage, self.roots[:, None], undefined=0)
-        rebuilt = back @ (scores / systems.diagonal().T)
-        return rebuilt.take(gaps.cells) + self.means.take(gaps.lines)
+        filled = self.means.take(gaps.lines)
+        for weights, line in zip(back.T, scores / systems.diagonal().T, strict=True):
+            filled += weights.take(gaps.lines) * line.take(gaps.places)
+        return filled
 
     def complete(self, cells: Cells, exposure: Floats | None) -> Cells:
         """Those cells, with the gaps of the active variables filled."""
@@ -117,7 +119,7 @@ def impute(
     incomplete = np.logical_or.reduce(list(table.gaps(space.cells, study.active).values()))
     moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
     gaps = _Gaps(table, space, study.active, columns, moments.rows)
-    values = gaps.known.copy()
+    values = gaps.known.copy(order="C")
     moments.update(values)
     filled = ratio(moments.means, 1 - gaps.mask @ moments.masses, undefined=0)[gaps.lines]
 

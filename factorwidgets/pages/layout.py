@@ -34,13 +34,6 @@ def explorer_scene(page: Page[State], state: State) -> dict[str, Any]:
     )
 
 
-def default_colour(drawing: Drawing) -> Any:
-    """A supplementary categorical variable with few levels, if there is one."""
-    table = drawing.study.table
-    fitting = ~drawing.study.active[table.categorical] & (table.sizes > 1) & (table.sizes <= 8)
-    return drawing.source.columns[table.categorical[fitting][0]] if fitting.any() else None
-
-
 def _tools(page: Page[State], state: State, drawing: Drawing) -> list[Node]:
     view, axes = state.view, drawing.axes
     count = len(axes.spectrum) + (0 if axes.complete else 5)
@@ -105,6 +98,7 @@ def _commentary(page: Page[State], state: State, drawing: Drawing) -> list[Node]
     noun = "group" if drawing.mfa else "column"
     hint = f"Switch a {noun} off to see what it does to the map. Drag over rows to select them; "
     hint += "hold Ctrl or ⌘ and scroll to zoom."
+    hint += " The text below describes the first view." if page.offline else ""
     lines = {"change": (state.message, "status") if state.message else (hint, "hint")}
     share = 100 * analysis._spectrum[drawing.shown].sum() / analysis.total_inertia
     held = f"{'This axis holds' if drawing.flat else 'These axes hold'} {share:.1f}% of the inertia"

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..charts.drawing import with_axes
 from ..charts.panel import text
+from ..charts.plots import selected_rows
 from ..charts.view import View
 from ..methods.analysis import Analysis
 
@@ -65,6 +66,31 @@ class State:
     def restored(self, past: "State") -> Self:
         view = replace(past.view, tab=self.view.tab)
         return replace(self, options=past.options, view=view, selected=past.selected, realign=False)
+
+
+def opening_state(analysis: Analysis, settings: Mapping[str, Any]) -> State:
+    """The rows take the colours of a supplementary variable with few levels, unless told."""
+    first = state = State.of(analysis, View())
+    view = dict(settings)
+    for name in ("supplementary", "supplementary_rows", "selection"):
+        if name in view:
+            state = assigned(state, name, view.pop(name))
+    state = settle(first, state.viewed(**view))
+    study = state.analysis._fit.study
+    table = study.table
+    fitting = ~study.active[table.categorical] & (table.sizes > 1) & (table.sizes <= 8)
+    if "color" in view or not fitting.any():
+        return state
+    return state.viewed(color=study.source.columns[table.categorical[fitting][0]])
+
+
+def assigned(state: State, name: str, value: Any) -> State:
+    """The state with one of the explorer's traits set."""
+    if name == "selection":
+        return state.selecting(selected_rows(state.analysis, value))
+    if name.startswith("supplementary"):
+        return state.refitted(**{name: value})
+    return state.viewed(**{name: value})
 
 
 def settle(old: State, new: State) -> State:

@@ -249,4 +249,6 @@ def _export(page: Page[State], state: State, drawing: Drawing, places: Places) -
         save("svg", "image/svg+xml"),
         save("png", "image/png"),
     ]
-    return [page.box("picture", "bar", nodes)]
+    about = "One HTML file that opens offline: this view, with working switches, tables and code."
+    report = [page.button("report", "Download report", None), page.text("about", about, "hint")]
+    return [page.box("picture", "bar", nodes), page.box("report", "bar", report)]

@@ -57,6 +57,11 @@ def toggles(
     return found, total
 
 
+def shown_toggles(drawing: Drawing) -> list[Toggle]:
+    """Those that a page shows when there is no search."""
+    return toggles(drawing, "", _MOST)[0]
+
+
 def switched(state: State, toggle: Toggle, on: bool) -> State:
     meant = {toggle.name, *toggle.members} if on else {toggle.name}
     others = tuple(name for name in state.options["supplementary"] if name not in meant)
@@ -66,7 +71,7 @@ def switched(state: State, toggle: Toggle, on: bool) -> State:
 def shows_influence(drawing: Drawing) -> bool:
     """By default, only while its refits would not be felt."""
     mfa, space = drawing.mfa, drawing.axes.space
-    if mfa is None or not (groups := len(mfa._balance.active)) > 1:
+    if mfa is None or (groups := len(mfa._balance.names)) < 2:
         return False
     if drawing.view.influence is not None:
         return drawing.view.influence
@@ -80,10 +85,14 @@ def shows_influence(drawing: Drawing) -> bool:
 
 def _detail(toggle: Toggle, drawing: Drawing) -> str:
     size = "" if toggle.size is None else f"{toggle.size:,}"
-    if drawing.mfa is None or not toggle.active or not shows_influence(drawing):
+    if drawing.mfa is None or not shows_influence(drawing):
         return size
     changes = drawing.mfa._influence[drawing.group_names.index(toggle.name), drawing.shown]
-    return f"{size} · Δ " + " ".join(f"{change:.2f}".removeprefix("0") for change in changes)
+    # Always as wide, so that the switches stay under the pointer.
+    figures = [
+        f"{min(change, 0.99):.2f}"[1:] if change >= 0 else ".\u2012\u2012" for change in changes
+    ]
+    return f"{size} · Δ {' '.join(figures)}"
 
 
 def toggle_bar(page: Page[State], state: State, drawing: Drawing, *more: Node | None) -> Node:

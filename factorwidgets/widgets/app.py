@@ -14,8 +14,8 @@ from IPython.display import DisplayHandle, display
 from .. import progress
 from ..charts import render
 from ..errors import InputError
+from ..pages import assets
 from ..pages.page import Download, Page
-from . import assets
 
 _UNDO_STEPS = 50
 # With a kernel the widget hides the picture. Without one, the picture hides the widget's error.

@@ -1,17 +1,17 @@
 """The explorer of an analysis."""
 
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import traitlets
 
-from ..charts.drawing import Drawing
-from ..charts.plots import selected_rows
-from ..charts.view import View
 from ..methods.analysis import Analysis
 from ..pages.code import python_code
-from ..pages.layout import default_colour, explorer_scene
-from ..pages.page import Page
-from ..pages.state import State, settle
+from ..pages.layout import explorer_scene
+from ..pages.page import Download, Page
+from ..pages.state import State, assigned, opening_state, settle
+from ..reports.html import report_html, write_report
 from .app import App, Live
 
 
@@ -41,14 +41,7 @@ class Explorer(App):
     analysis = Live()
 
     def __init__(self, analysis: Analysis, **view: Any) -> None:
-        first = state = State.of(analysis, View())
-        for name in ("supplementary", "supplementary_rows", "selection"):
-            if name in view:
-                state = self._assigned(state, name, view.pop(name))
-        state = settle(first, state.viewed(**view))
-        if "color" not in view:
-            state = state.viewed(color=default_colour(Drawing(state.analysis, state.view)))
-        super().__init__(state)
+        super().__init__(opening_state(analysis, view))
 
     def code(self, data: str = "data") -> str:
         """Python that binds ``analysis`` to what is on screen and displays the same view.
@@ -57,7 +50,14 @@ class Explorer(App):
         """
         return python_code(self._state, data)
 
+    def report(self, path: str | PathLike[str], title: str | None = None) -> Path:
+        """Write what is on screen as one HTML file that opens offline."""
+        return write_report(self._state, path, title)
+
     def _draw(self, page: Page[Any], state: State) -> dict[str, Any]:
+        page.on(
+            "report", lambda now, _: Download("report.html", "text/html", report_html(now).encode())
+        )
         return explorer_scene(page, state)
 
     def _settle(self, old: State, new: State) -> State:
@@ -66,11 +66,7 @@ class Explorer(App):
     def _assigned(self, state: State, name: str, value: Any) -> State:
         if name == "analysis":
             raise traitlets.TraitError("analysis is read-only. Set supplementary, or call refit.")
-        if name == "selection":
-            return state.selecting(selected_rows(state.analysis, value))
-        if name.startswith("supplementary"):
-            return state.refitted(**{name: value})
-        return state.viewed(**{name: value})
+        return assigned(state, name, value)
 
     def _traits_of(self, state: State, old: State | None) -> dict[str, Any]:
         study = state.analysis._fit.study

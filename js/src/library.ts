@@ -1,4 +1,4 @@
-/** Unpack the scripts that factorwidgets/widgets/assets.py packed. */
+/** Unpack the scripts that factorwidgets/pages/assets.py packed. */
 
 import type * as app from "./app";
 import type { Embed } from "./chart";

@@ -60,7 +60,7 @@ export class Stored implements Backend {
     const to = String(value);
     const axes = { x: [to, to === y ? x : y], y: [to === x ? y : x, to] }[key];
     const [, ...firstAxes] = this.store.first.split("|");
-    const wanted = axes ? [axes, [axes[1], axes[0]]] : [[x, y], firstAxes, ["0", "1"]];
+    const wanted = axes ? [axes] : [[x, y], firstAxes, ["0", "1"]];
     const keys = wanted.map((pair) => [switches.join(""), ...pair].join("|"));
     const found = keys.find((one) => one in this.store.scenes);
     const error = found ? (this.store.scenes[found].error ?? "") : ABSENT;

@@ -15,7 +15,7 @@ from ..charts.render import live_specifications
 
 def static(name: str) -> str:
     """A file built from js/."""
-    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+    return files("factorwidgets").joinpath("widgets", "static", name).read_text(encoding="utf-8")
 
 
 @cache

@@ -1,0 +1,131 @@
+"""The report as one HTML file. Every word from the data is escaped, and nothing is fetched."""
+
+import base64
+import platform
+from html import escape
+from importlib.metadata import version
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .. import __version__
+from ..charts import render
+from ..charts.drawing import Drawing
+from ..charts.panel import Panel, text
+from ..errors import listing
+from ..pages import assets
+from ..pages.code import python_code
+from ..pages.state import State
+from ..pages.tables import cell, results_table, table_names
+from .reading import paragraphs
+from .scenes import ALL_SUBSETS_UP_TO, Stored, store_scenes
+
+_MOST_LINES = 200
+_POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+    "script-src 'unsafe-inline' 'unsafe-eval' blob:"
+)
+_PACKAGES = ("numpy", "scipy", "pandas", "altair", "vl-convert-python")
+
+
+def write_report(state: State, path: str | PathLike[str], title: str | None) -> Path:
+    """The file is only touched once the whole report has been made."""
+    content, target = report_html(state, title), Path(path)
+    target.write_text(content, encoding="utf-8")
+    return target
+
+
+def report_html(state: State, title: str | None = None) -> str:
+    analysis, stored = state.analysis, store_scenes(state)
+    drawing = Drawing(analysis, state.view)
+    heading = escape(title or analysis._headline())
+    reading = paragraphs(analysis, drawing.shown)
+    notes = analysis.notes or ["The table was analysed as it is."]
+    tables = [_table(drawing, name) for name in reversed(table_names(analysis))]
+    versions = [f"factorwidgets {__version__}", f"Python {platform.python_version()}"]
+    versions += [f"{name} {version(name)}" for name in _PACKAGES]
+    packed = {"library": assets.library(), "scenes": stored.scenes, "numbers": stored.numbers}
+    parts = [
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        f"<title>{heading}</title>",
+        f"<style>{files(__package__).joinpath('report.css').read_text(encoding='utf-8')}</style>",
+        f'<body><h1>{heading}</h1><div id="fw-view"></div><div id="fw-still">',
+        *(_picture(panels) for panels in (stored.panels[:2], stored.panels[2:]) if panels),
+        "</div><h2>Reading</h2>",
+        *(f"<p><b>{escape(name)}.</b> {escape(words)}</p>" for name, words in reading.items()),
+        "<h2>Notes</h2><ul>",
+        *(f"<li>{escape(note)}</li>" for note in notes),
+        "</ul><h2>Tables</h2>",
+        *tables,
+        "<h2>Code</h2><p>Run it where the table is named <code>data</code>.</p>",
+        f"<pre>{escape(python_code(state))}</pre>",
+        "<h2>About this file</h2>",
+        *(f'<p class="small">{escape(words)}</p>' for words in _about(drawing, stored)),
+        f'<p class="small">Made with {escape(", ".join(versions))}.</p>',
+        *(
+            f'<script type="text/plain" id="fw-{name}">{_base64(one)}</script>'
+            for name, one in packed.items()
+        ),
+        f'<script type="module">{assets.static("report.js")}</script></body></html>',
+    ]
+    return "\n".join(parts)
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _picture(panels: list[Panel]) -> str:
+    """For print, and for readers without JavaScript."""
+    svg = render.picture(render.specification(panels), "svg")
+    words = escape("; ".join(panel.title for panel in panels))
+    return f'<img alt="{words}" src="data:image/svg+xml;base64,{_base64(svg)}">'
+
+
+def _table(drawing: Drawing, name: str) -> str:
+    table: pd.DataFrame = results_table(drawing.analysis, name, drawing.shown)
+    title, total = {"lg": "Lg", "rv": "RV"}.get(name, name.capitalize()), len(table)
+    if total > _MOST_LINES:
+        lines, which = np.arange(_MOST_LINES), f"first {_MOST_LINES}"
+        if name not in ("eigenvalues", "lg", "rv"):
+            shares = np.nan_to_num(drawing.contribution(getattr(drawing.analysis, name)))
+            lines = np.sort(np.argpartition(-shares, _MOST_LINES)[:_MOST_LINES])
+            which = f"{_MOST_LINES} that contribute most"
+        table, title = table.iloc[lines], f"{title}: the {which}, of {total:,}"
+    head = "".join(f"<th>{escape(text(column))}" for column in ["", *table.columns])
+    body = "".join(
+        f"<tr><td>{escape(text(label))}" + "".join(f"<td>{escape(cell(value))}" for value in row)
+        for label, *row in table.itertuples(name=None)
+    )
+    opened = " open" * (name == "eigenvalues" and total <= 12)
+    content = f"<table><thead><tr>{head}<tbody>{body}</table>"
+    return f"<details{opened}><summary>{title}</summary>{content}</details>"
+
+
+def _about(drawing: Drawing, stored: Stored) -> list[str]:
+    source = drawing.source
+    analysed = source.columns[np.unique(drawing.study.table.variable)]
+    held = (
+        f"It holds the results for the analysed columns ({listing(analysed, 20)}), the rows’ names"
+    )
+    if drawing.colour_column is not None:
+        held += f", and their colours by {text(drawing.view.color)}"
+    held += ". It holds no value from any other column. "
+    held += "Coordinates can reveal much of the analysed values."
+    scope = f"each single change, since there are more than {ALL_SUBSETS_UP_TO}"
+    scope = "every combination" if stored.every_subset else scope
+    works = f"Its switches work for {scope}"
+    if stored.subsets < stored.subsets_wanted:
+        works = f"To limit its size, its switches work for {stored.subsets} of "
+        works += f"{stored.subsets_wanted} changes"
+    axes = (
+        "in all of them"
+        if stored.every_axis
+        else "in the first view, and in as many others as fitted"
+    )
+    return [held, f"{works}. Any two of the first five kept axes can be chosen {axes}."]
