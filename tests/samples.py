@@ -66,14 +66,15 @@ def same_map(actual, desired):
     close(ours * np.sign((ours * theirs).sum()), theirs)
 
 
-def all_tables(analysis):
+def all_tables(analysis, skip=()):
     """Every result table, by name."""
     tables = {"eigenvalues": analysis.eigenvalues}
-    holders = ["rows", "columns", "categories", "variables"]
+    holders = ["rows"] * ("rows." not in skip) + ["columns", "categories", "variables"]
     if isinstance(analysis, fw.MFA):
         holders += ["groups", "partial_axes"]
         tables |= {name: getattr(analysis, name) for name in ("lg", "rv", "inertia_ratio")}
-        tables |= {f"partial_rows {g}": t for g, t in analysis.partial_rows.items()}
+        if "partial_rows" not in skip:
+            tables |= {f"partial_rows {g}": t for g, t in analysis.partial_rows.items()}
         tables |= {f"partial_categories {g}": t for g, t in analysis.partial_categories.items()}
     for holder in holders:
         results = getattr(analysis, holder)
@@ -87,7 +88,7 @@ def all_tables(analysis):
 
 
 def same_results(actual, desired, skip=()):
-    ours, theirs = all_tables(actual), all_tables(desired)
+    ours, theirs = all_tables(actual, skip), all_tables(desired, skip)
     assert list(ours) == list(theirs)
     for name, values in theirs.items():
         if not name.startswith(tuple(skip)):

@@ -1,5 +1,6 @@
 """The axes of one weighting of a space, and everything measured along them."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ratio, require_memory
 from ..errors import InputError
+from ..tables.table import Cells
 from .products import Part, Products
 from .space import Space
 
@@ -48,6 +50,13 @@ class Axes:
             require_memory(3 * len(new) * self.space.n_rows, job, "Lower n_components.")
             self._scores.update(zip(new, self.space.scores(self.loadings[:, new]), strict=True))
         return [self._scores[axis] for axis in axes]
+
+    def over(self, cells: Cells, masses: Floats) -> "Axes":
+        axes = copy.copy(self)
+        vars(axes).pop("norms", None)
+        axes.space, axes._scores = self.space.over(cells, None), {}
+        axes.space.masses = masses
+        return axes
 
     def of_rows(self, rows: Ints, measure: Callable[[Space], Floats]) -> Floats:
         """Something that a space gives for each row, for a few rows of a possibly long table."""

@@ -1,5 +1,6 @@
 """A study and its axes, with what a method decided between the two."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,6 +80,13 @@ class Fit:
         if len(constant := np.unique(variable[~varying[variable]])):
             names = listing(study.source.columns[constant])
             self.notes.append(Note(f"Constant columns have no effect: {names}.", warns=False))
+
+    def over(self, study: Study) -> "Fit":
+        """The same axes, for another part of the table's rows."""
+        fit = copy.copy(self)
+        vars(fit).pop("unplaced", None)
+        fit.study, fit.axes = study, self.axes.over(study.table.cells, study.rows.masses)
+        return fit
 
     @cached_property
     def scales(self) -> Floats:

@@ -55,6 +55,12 @@ class Space:
         other.level_block = self._levels(cells, None, self.means[self.levels])
         return other
 
+    def recentre(self, means: Floats, n_active: int) -> None:
+        """Make these rows a sample of a larger table, which has those means."""
+        self.means, self.n_active = means, n_active
+        self.number_block.means = means[self.numbers]
+        self.level_block = self._levels(self.cells, None, means[self.levels])
+
     def _levels(
         self, cells: Cells, masses: Floats | None, means: Floats | None
     ) -> IndicatorBlock | FuzzyBlock | None:

@@ -81,7 +81,7 @@ class Bootstrap(BootstrapPresentation):
     rows: Replicates
 
     def __init__(self, analysis: "Analysis", n: int, seed: int) -> None:
-        rng, fit = generator(analysis._rules, n, seed), analysis._fit
+        rng, fit = generator(analysis._rules, n, seed), analysis._all_rows("bootstrap")
         self._analysis, self.n, self._seed = analysis, n, seed
         tables = [(name, "coord") for name in ("columns", "categories", "variables")]
         tables += [("groups", "coord")] * analysis._rules.by_group

@@ -51,7 +51,7 @@ def permutation_test(analysis: "Analysis", n: int, seed: int, alpha: float) -> A
     rng = generator(analysis._rules, n, seed)
     if not 0 < alpha < 1 or (n + 1) * alpha < 1:
         raise InputError(f"alpha must lie between 1 / (n + 1) and 1, not {quote(alpha)}.")
-    study = expanded(analysis._fit.study)
+    study = expanded(analysis._all_rows("test_axes").study)
     k = min(len(analysis._spectrum), max(_FEWEST_TESTED, analysis.n_components))
     is_ca = analysis._rules.method == "CA"
     # A dense solver gives every eigenvalue, however few axes are kept.

@@ -11,6 +11,7 @@ from ..arrays import Floats, Mask
 from ..core import rebuild
 from ..core.elements import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
 from ..core.fit import Fit, Weighting, active_part, numbers_of
+from ..core.partitions import summed
 from ..core.products import Products, products_for
 from ..core.space import Space
 from ..errors import Note, listing, plural, warn
@@ -24,10 +25,12 @@ from ..presentation import Presentation
 from ..tables.options import Options, row_choice, whole_number
 from ..tables.reading import grouped, to_source
 from ..tables.rows import RowRoles, choose_rows, unusable_rows
+from ..tables.sampled import is_dask, needs_memory
 from ..tables.schema import Rules
 from ..tables.source import Source
 from ..tables.study import Study, prepare
 from ..tables.table import Cells
+from .lazy import LazyRows, projected
 
 T = TypeVar("T")
 COMMON_PARAMETERS = """n_components : int, default 5
@@ -90,7 +93,11 @@ class Analysis(Presentation):
 
     def _run(self, study: Study, earlier: "Analysis | None" = None) -> None:
         reference = self._count_reference(study)
-        if earlier is not None and earlier._serves(study, reference):
+        products: Products
+        if study.source.partitions is not None:
+            before = (earlier._fit.study, earlier._fit.axes.products) if earlier else (None, None)
+            study, products = summed(study, *before)
+        elif earlier is not None and earlier._serves(study, reference):
             products, self._imputer = earlier._fit.axes.products, earlier._imputer
         else:
             space = Space(study, reference, self._filled)
@@ -197,7 +204,20 @@ class Analysis(Presentation):
     @cached_property
     def rows(self) -> Rows:
         """Results for the rows."""
-        return Rows(self._fit)
+        return self._lazily(Rows(self._fit))
+
+    def _lazily(self, rows: Any) -> Any:
+        return rows if self._in_memory else LazyRows(self, rows)
+
+    @property
+    def _in_memory(self) -> bool:
+        return self._fit.study.source.partitions is None
+
+    def _all_rows(self, what: str) -> Fit:
+        """The fit, for a job that needs every row."""
+        if not self._in_memory:
+            raise needs_memory(what)
+        return self._fit
 
     @cached_property
     def columns(self) -> Columns:
@@ -226,12 +246,12 @@ class Analysis(Presentation):
     @property
     def completed(self) -> pd.DataFrame:
         """The table with the gaps of its analysed columns filled."""
-        return rebuild.completed(self._fit)
+        return rebuild.completed(self._all_rows("completed"))
 
     @property
     def completed_indicators(self) -> pd.DataFrame:
         """The categorical variables as one indicator for each level."""
-        return rebuild.indicators(self._fit)
+        return rebuild.indicators(self._all_rows("completed_indicators"))
 
     def describe(self, axis: int = 1, alpha: float = 0.05) -> AxisDescription:
         """The variables and categories linked with an axis, at level ``alpha`` (1 keeps all)."""
@@ -241,13 +261,15 @@ class Analysis(Presentation):
 
     def describe_rows(self, labels: Any, alpha: float = 0.05) -> RowsDescription:
         """What sets those rows (index labels or a boolean mask) apart from the others."""
-        study = self._fit.study
+        study = self._all_rows("describe_rows").study
         chosen = choose_rows(study.source, row_choice(labels))
         among = study.rows.active | (chosen & study.rows.supplementary)
         return describe_rows(self._fit, chosen, among, alpha)
 
     def project(self, new_rows: Any) -> pd.DataFrame:
         """The coordinates of new rows, which need the active columns, in any order."""
+        if is_dask(new_rows):
+            return projected(self, new_rows)
         if isinstance(new_rows, pd.Series):
             new_rows = new_rows.to_frame().T.infer_objects()
         if isinstance(new_rows, Mapping):
@@ -273,7 +295,7 @@ class Analysis(Presentation):
         whose rebuilt indicator is largest. With all axes, this is the table itself.
         """
         n_axes = self.n_components if n_axes is None else whole_number(n_axes, "n_axes", least=0)
-        return rebuild.reconstruct(self._fit, n_axes)
+        return rebuild.reconstruct(self._all_rows("reconstruct"), n_axes)
 
     def cluster(
         self, n_clusters: int | None = None, n_axes: int | None = None, consolidate: bool = True
@@ -288,7 +310,7 @@ class Analysis(Presentation):
 
     def _tree(self, n_axes: int | None) -> Tree:
         used = self.n_components if n_axes is None else whole_number(n_axes, "n_axes")
-        return self._once(("tree", used), lambda: Tree(self._fit, used))
+        return self._once(("tree", used), lambda: Tree(self._all_rows("cluster"), used))
 
     def bootstrap(self, n: int = 200, seed: int = 0) -> Bootstrap:
         """Confidence regions, from ``n`` analyses of resampled rows (for counts, of cells)."""
@@ -313,10 +335,10 @@ class Analysis(Presentation):
         return "\n".join(lines + [f"Note: {note.text}" for note in self._notes])
 
     def _headline(self) -> str:
-        rows = self._fit.study.rows
-        size = plural(int(rows.active.sum()), "row")
-        if extra := int(rows.supplementary.sum()):
-            size += f" (+{extra:,} supplementary)"
+        rows, extra = self._fit.study.rows.tally()
+        size = plural(rows, "row") + f" (+{extra:,} supplementary)" * bool(extra)
+        if not self._in_memory:
+            size += f" (maps draw a sample of {len(self.rows):,})"
         active, supplementary, noun = self._toggle_counts()
         what = plural(active, f"active {noun}")
         if supplementary:

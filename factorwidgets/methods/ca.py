@@ -65,7 +65,9 @@ class CA(CountAnalysis):
     def __init__(
         self, table: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
     ) -> None:
-        self._start(to_source(table, keep_sparse=True), {"groups": groups, **options})
+        self._start(
+            to_source(table, keep_sparse=True, in_memory=True), {"groups": groups, **options}
+        )
 
     @classmethod
     def from_records(
@@ -82,7 +84,7 @@ class CA(CountAnalysis):
         Several variables in ``rows`` or ``columns`` are crossed with each other. The weights,
         ``missing`` and ``keep_empty_rows`` apply to the records; the other options, to the table.
         """
-        source = to_source(data)
+        source = to_source(data, in_memory=True)
         check_header(source)
         records = Records(source, as_tuple(rows), as_tuple(columns), Options())
         analysis = cls._tabulated(records, {"groups": groups, **options})

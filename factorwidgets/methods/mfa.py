@@ -22,6 +22,7 @@ from ..tables.study import Study
 from .analysis import Analysis
 from .ca import CountAnalysis
 from .famd import FAMD
+from .lazy import by_partition
 from .mca import MCA
 from .mfa_results import (
     Balance,
@@ -112,7 +113,7 @@ class MFA(Analysis):
     @cached_property
     def rows(self) -> PartialRows:
         """Results for the rows, and how far the groups disagree on each."""
-        return PartialRows(self._fit, self.groups)
+        return self._lazily(PartialRows(self._fit, self.groups))
 
     @cached_property
     def categories(self) -> PartialCategories:
@@ -127,8 +128,13 @@ class MFA(Analysis):
     @property
     def partial_rows(self) -> Mapping[Hashable, pd.DataFrame]:
         """For each active group, the rows as it alone sees them. They average to ``rows``."""
-        rows = self.rows
-        return ByGroup(self._balance.active, lambda g: by_axis(rows._partial(g), rows._index))
+
+        def of(name: Hashable) -> pd.DataFrame:
+            if self._in_memory:
+                return by_axis(self.rows._partial(name), self.rows._index)
+            return by_partition(self, lambda one: one.partial_rows[name])
+
+        return ByGroup(self._balance.active, of)
 
     @property
     def partial_categories(self) -> Mapping[Hashable, pd.DataFrame]:
@@ -176,7 +182,8 @@ class MFA(Analysis):
                 raise unknown("group that varies called", name, self._balance.parts)
         parts = self._balance.parts[a], self._balance.parts[b]
         names = self._balance.names
-        return rv_test(self._fit, *parts, float(self.rv.iat[names.index(a), names.index(b)]))  # type: ignore[arg-type]
+        rv = self.rv.to_numpy()[names.index(a), names.index(b)]
+        return rv_test(self._all_rows("rv_test"), *parts, float(rv))
 
     def influence(self) -> pd.DataFrame:
         """How much each axis changes when a group is left out.
@@ -213,7 +220,7 @@ class MFA(Analysis):
     def _separate(self, name: Hashable) -> Analysis:
         if name in self._separates:
             return self._separates[name]
-        study = self._fit.study
+        study = self._all_rows("separate").study
         source, kinds = study.source, study.schema.kinds
         positions = np.intersect1d(study.schema.groups[name], study.table.variable)
         numeric = source.columns[positions[kinds[positions] != Kind.CATEGORICAL]].tolist()

@@ -51,7 +51,7 @@ def anova_interaction(
     >>> round(fw.anova_interaction(penguins, "body_mass_g", ["species", "sex"]).f, 2)
     8.76
     """
-    source, names = to_source(data), as_tuple(factors)
+    source, names = to_source(data, in_memory=True), as_tuple(factors)
     check_header(source)
     if len(names) != 2 or response in names:
         raise InputError(f"factors must name two columns beside the response, not {quote(names)}.")

@@ -100,7 +100,7 @@ class Model(ModelPresentation):
     _notes: list[Note]
 
     def _start(self, data: Any, **options: Any) -> None:
-        self._source = to_source(data)
+        self._source = to_source(data, in_memory=True)
         check_header(self._source)
         self._prepare(options)
         for note in self._notes:

@@ -81,8 +81,7 @@ def _colour(page: Page[State], state: State, drawing: Drawing) -> Node:
 
 
 def _missing_rule(page: Page[State], state: State, drawing: Drawing) -> Node | None:
-    table = drawing.study.table
-    gappy = table.cells.gappy.any() or any(levels.has_gaps for levels in table.levels)
+    gappy = drawing.study.table.has_gaps
     if page.offline or not gappy or drawing.method == "CA" or drawing.study.imposed:
         return None
     rules = {"mean": "mean, or own level", "impute": "impute", "drop": "drop the row"}

@@ -49,6 +49,8 @@ def tab_nodes(
         "Code": _code,
         "Export": lambda page, state, drawing: _export(page, state, drawing, places),
     }
+    if not state.analysis._in_memory:
+        del tabs["Clusters"], tabs["Stability"]
     counts = {"Notes": len(state.analysis.notes)}
     counts["Selection"] = 0 if state.selected is None else int(state.selected.sum())
     buttons = [
@@ -151,6 +153,8 @@ def _selection(page: Page[State], state: State, drawing: Drawing) -> list[Node |
     more = f" and {selected.sum() - 12:,} more" if selected.sum() > 12 else ""
     nodes.append(page.text("names", ", ".join(map(str, names)) + more))
     usable = selected & ~roles.aside & (roles.weights(selected) > 0)
+    if not state.analysis._in_memory:
+        return [*nodes, page.text("sample", "These are rows of the sample only.", "hint")]
     if not usable.any() or not (roles.active & ~selected).any():
         return nodes
     found = state.analysis.describe_rows(selected)._filled()

@@ -76,11 +76,10 @@ def shows_influence(drawing: Drawing) -> bool:
     if drawing.view.influence is not None:
         return drawing.view.influence
     side = min(space.n_rows, space.width)
-    rereads = (
-        space.exposure is not None or space.width > space.n_rows or bool(space.cells.gappy.any())
-    )
+    gappy = drawing.study.table.has_gaps
+    rereads = space.exposure is not None or space.width > space.n_rows or gappy
     work = groups * (10 * side**3 + rereads * 50 * space.n_rows * space.width)
-    return groups <= 12 and work < 2e8 and mfa._imputer is None
+    return groups <= 12 and work < 2e8 and mfa._imputer is None and (mfa._in_memory or not gappy)
 
 
 def _detail(toggle: Toggle, drawing: Drawing) -> str:

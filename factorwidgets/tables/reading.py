@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import is_sparse
 from ..errors import InputError, listing, quote
 from .options import Group
+from .sampled import SampledSource, is_dask
 from .source import Source, SparseSource
 
 
@@ -28,16 +29,20 @@ def to_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, str) or hasattr(data, "__fspath__"):
         remedy = "Read the file first, for example with pd.read_csv"
     elif is_sparse(data):
-        remedy = "Only CA takes a sparse matrix"
+        remedy = "Pass it to CA, or to MFA in a dict of tables"
+    elif is_dask(data):
+        remedy = "Only PCA, MCA, FAMD and MFA take a Dask frame; call .compute() first"
     elif hasattr(data, "collect"):
         remedy = "Call .collect() first"
     raise InputError(f"Cannot analyse a {type(data).__name__}. {remedy}.")
 
 
-def to_source(data: Any, keep_sparse: bool = False) -> Source:
+def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> Source:
     """Copy a table, so that later changes to it do not reach the analysis."""
     if isinstance(data, Source):
         return data
+    if is_dask(data) and not in_memory:
+        return SampledSource(data)
     if keep_sparse and is_sparse(data):
         _check_shape(*data.shape)
         return SparseSource(data, pd.RangeIndex(data.shape[0]), pd.RangeIndex(data.shape[1]))
@@ -46,8 +51,6 @@ def to_source(data: Any, keep_sparse: bool = False) -> Source:
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise InputError(f"Column names must differ; rename the repeated {listing(repeated)}.")
-    if keep_sparse and all(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
-        return SparseSource(cast(Any, frame).sparse.to_coo(), frame.index, frame.columns)
     copy = frame.copy()
     copy.index, copy.columns = frame.index.copy(deep=True), frame.columns.copy(deep=True)
     return Source(copy)
@@ -60,9 +63,17 @@ def grouped(data: Any) -> tuple[Any, dict[Hashable, Group]]:
             raise InputError(
                 "A dict must hold tables. For a dict of columns, use pd.DataFrame(...)."
             )
-        return _side_by_side({name: to_frame(frame) for name, frame in data.items()})
+        frames = {name: to_frame(one) for name, one in data.items() if not is_sparse(one)}
+        index = next((frame.index for frame in frames.values()), None)
+        for name in data.keys() - frames.keys():
+            frames[name] = _sparse_frame(name, data[name], index)
+        table, groups = _side_by_side({name: frames[name] for name in data})
+        counts = {
+            name: Group(groups[name].columns, "counts") for name in data if is_sparse(data[name])
+        }
+        return table, groups | counts
     columns: dict[Hashable, list[Hashable]] = {}
-    if isinstance(data, pd.DataFrame) and data.columns.nlevels == 2:
+    if (isinstance(data, pd.DataFrame) or is_dask(data)) and data.columns.nlevels == 2:
         for name in data.columns.tolist():
             columns.setdefault(name[0], []).append(name)
     return data, {name: Group(members) for name, members in columns.items()}
@@ -90,6 +101,16 @@ def check_header(source: Source) -> None:
             f"Most columns have no name ({listing(source.columns, 3)}): the file seems to have a "
             "title above its header. Skip it with skiprows= or header= when you read the file."
         )
+
+
+def _sparse_frame(name: Hashable, matrix: Any, index: Any) -> pd.DataFrame:
+    """A matrix has no labels, so its rows are taken in the other tables' order."""
+    if index is not None and len(index) != matrix.shape[0]:
+        raise InputError(
+            f"{quote(name)} has {matrix.shape[0]:,} rows, and the others {len(index):,}."
+        )
+    columns = [f"{name} {number}" for number in range(matrix.shape[1])]
+    return cast(Any, pd.DataFrame).sparse.from_spmatrix(matrix, index, columns)
 
 
 def _check_shape(rows: int, columns: int) -> None:

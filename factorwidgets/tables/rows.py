@@ -1,5 +1,6 @@
 """Decide which rows count, and how much."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,6 +52,10 @@ class RowRoles:
         if self.sampling is None:
             return float(weights.sum())
         return float(weights.sum() ** 2 / (weights @ self.sampling))
+
+    def tally(self) -> tuple[int, int]:
+        """How many rows are active, and how many supplementary."""
+        return count(self.active), count(self.supplementary)
 
     def checked(self) -> "RowRoles":
         if (left := count(self.active)) < 2:
@@ -110,7 +115,9 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
         exposure = _exposure(table, active, supplementary, aside, notes)
     roles = RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
     roles.checked()
-    notes += _gap_notes(table, aside, active & (options.missing == "impute"))
+    every_gap = table.gaps(table.cells, np.ones_like(active))
+    counts = {position: n for position, gap in every_gap.items() if (n := count(gap & ~aside))}
+    notes += gap_notes(table, counts, active & (options.missing == "impute"))
     return roles
 
 
@@ -229,12 +236,11 @@ def _exposure(
     return exposure
 
 
-def _gap_notes(table: Table, aside: Mask, imputed: Mask) -> list[Note]:
+def gap_notes(table: Table, counts: Mapping[int, int], imputed: Mask) -> list[Note]:
+    """What became of the gaps, given their number in each of the source's columns."""
     columns = table.source.columns
-    gaps = table.gaps(table.cells, np.ones(len(columns), dtype=bool))
-    counts = {position: n for position, gap in gaps.items() if (n := count(gap & ~aside))}
     fates: dict[tuple[str, str], list[int]] = {}
-    for position in counts:
+    for position in sorted(counts):
         what, fate = "missing number", "replaced by the column's mean"
         if position in table.categorical:
             what, fate = "missing answer", "kept as the level '(missing)'"

@@ -21,6 +21,8 @@ class Source:
     numbers are always handled together; the others are read one by one, on demand.
     """
 
+    partitions: Any = None  # the Dask frame that this is a sample of, if it is
+
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
         self.index = frame.index
@@ -36,9 +38,16 @@ class Source:
         return np.array([real[id(dtype)] for dtype in self._dtypes], dtype=bool)
 
     @cached_property
+    def is_sparse(self) -> Mask:
+        return np.array([type(dtype) is pd.SparseDtype for dtype in self._dtypes], dtype=bool)
+
+    @cached_property
     def is_empty(self) -> Mask:
         """Which columns have no value at all."""
-        empty = self.frame.iloc[:1].isna().to_numpy(dtype=bool, copy=True)[0]
+        empty, stored = ~self.is_sparse, self.frame
+        if not empty.all():
+            stored = stored.iloc[:, np.flatnonzero(empty)]
+        empty[empty] = stored.iloc[:1].isna().to_numpy(dtype=bool)[0]
         if empty.any():
             empty[empty] = self.frame.iloc[:, np.flatnonzero(empty)].isna().all().to_numpy()
         return empty
@@ -81,8 +90,17 @@ class Source:
         return part.to_numpy(dtype=float).T
 
     def counts(self, positions: Ints) -> Floats | sparse.csr_array:
-        """Like ``numbers``, but sparse if the source is."""
-        return self.numbers(positions)
+        """Like ``numbers``, but sparse if any of the columns is. What is not stored is 0."""
+        thin = self.is_sparse[positions]
+        if not thin.any():
+            return self.numbers(positions)
+        columns: Any = self.frame.iloc[:, as_slice(positions[thin])]
+        parts: list[Any] = [
+            columns.sparse.to_coo().T,
+            sparse.csr_array(self.numbers(positions[~thin])),
+        ]
+        matrix: Any = sparse.vstack([sparse.csr_array(part, dtype=float) for part in parts], "csr")
+        return matrix[np.argsort(np.argsort(~thin, kind="stable"))]
 
     def levels(self, position: int) -> levels.Levels:
         """That column as a categorical variable."""

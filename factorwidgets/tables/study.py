@@ -10,6 +10,7 @@ from .options import Options
 from .reading import check_header
 from .records import refuse_long_form
 from .rows import RowRoles, assign_rows, choose_rows
+from .sampled import refuse_row_options
 from .schema import Kind, Rules, Schema, infer_schema
 from .source import Source
 from .table import Table
@@ -65,6 +66,8 @@ def prepare(
     imposed: RowRoles | None = None,
 ) -> Study:
     """Apply options to a source, reusing what still holds of an earlier study of it."""
+    if source.partitions is not None:
+        refuse_row_options(options)
     if earlier is not None and _same_columns(options, earlier.options):
         schema = earlier.schema
     else:
@@ -114,10 +117,9 @@ def _same_encoding(new: Schema, old: Schema) -> bool:
 
 def _same_rows(earlier: Study, table: Table, options: Options) -> bool:
     """Without gaps or counts, the choice of active columns has no bearing on the rows."""
-    complete = not table.cells.gappy.any() and not any(one.has_gaps for one in table.levels)
     return (
         table is earlier.table
-        and complete
+        and not table.has_gaps
         and not len(table.counted)
         and all(getattr(options, name) is getattr(earlier.options, name) for name in _ROW_OPTIONS)
     )

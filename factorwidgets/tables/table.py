@@ -95,6 +95,10 @@ class Table:
         parts: Any = [names, levels], [owners, codes]
         return pd.MultiIndex(parts[0], parts[1], names=["variable", "level"])
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.cells.gappy.any()) or any(levels.has_gaps for levels in self.levels)
+
     def gaps(self, cells: Cells, among: Mask) -> dict[int, Mask]:
         """For each numeric or categorical variable in ``among`` that has gaps, where they are."""
         found = {
@@ -131,7 +135,9 @@ class Table:
         table.cells = cells
         return table
 
-    def encode(self, new: Source, needed: Mask) -> tuple[Cells, dict[int, Mask]]:
+    def encode(
+        self, new: Source, needed: Mask, quietly: bool = False
+    ) -> tuple[Cells, dict[int, Mask]]:
         """New rows as cells of this table, and their gaps. Only ``needed`` columns are read."""
         used = np.unique(self.variable[needed[self.variable]])
         names = self.source.columns[used]
@@ -146,6 +152,8 @@ class Table:
             lines = np.flatnonzero(needed[positions])
             lines = lines[np.argsort(where[positions[lines]])]
             values = reader(where[positions[lines]])
+            if np.array_equal(lines, np.arange(len(positions))):
+                return values
             spread = (np.ones(len(lines)), (lines, np.arange(len(lines))))
             return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
 
@@ -166,10 +174,11 @@ class Table:
             recode = np.array(
                 [known.get(look_alike(label), self.sizes[line]) for label in theirs.labels]
             )
-            codes[line] = recode[theirs.codes]
+            codes[line] = recode.astype(codes.dtype).take(theirs.codes)
             if theirs.has_gaps:
                 gaps[position] = theirs.codes == len(theirs.labels) - 1
-            if unseen := [label for label in theirs.labels if look_alike(label) not in known]:
+            unseen = [label for label in theirs.labels if look_alike(label) not in known]
+            if unseen and not quietly:
                 warn(
                     f"{quote(self.source.columns[position])} has levels that the analysis has not "
                     f"seen: {listing(unseen)}. It counts as average for those rows."

@@ -1,0 +1,180 @@
+"""The cross-products of a Dask frame: those of its partitions, by the usual code, merged."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import EPS, Floats, Mask, count, ratio
+from ..errors import InputError, Note, plural, quote
+from ..tables.rows import RowRoles, gap_notes, read_weights, unusable_rows
+from ..tables.sampled import reduce_partitions
+from ..tables.source import Source
+from ..tables.study import Study
+from .eigen import Spectrum, singular
+from .products import Part, Products, TallProducts, covariance_matrix
+from .space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """What some rows contribute. Means and covariances are of those rows alone."""
+
+    weight: float
+    squared_weight: float  # for Kish's effective size
+    rows: "Counter[str]"  # active, supplementary, aside
+    gaps: "Counter[int]"  # by source column
+    known: Floats  # for each number, the weight of the rows that have it
+    means: Floats
+    covariance: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class SomeRows(RowRoles):
+    """A sample's rows, or a partition's, with their masses in the whole table."""
+
+    whole: Sums
+
+    @property
+    def masses(self) -> Floats:
+        return self.weights(self.active) / self.whole.weight
+
+    def sample_size(self, rows: Mask) -> float:
+        share = self.weights(rows).sum() / self.weights(self.active).sum()
+        return float(share * self.whole.weight**2 / self.whole.squared_weight)
+
+    def tally(self) -> tuple[int, int]:
+        return self.whole.rows["active"], self.whole.rows["supplementary"]
+
+
+class SummedProducts(TallProducts):
+    """The covariances of the whole table, on a space that holds only its sample."""
+
+    def __init__(self, study: Study, sums: Sums, row_rule: object) -> None:
+        space = Space(study, np.zeros(0, dtype=bool))
+        space.recentre(sums.means, sums.rows["active"])
+        variances = sums.covariance.diagonal()[space.numbers]
+        space.number_block.constant = variances <= (8 * EPS * sums.means[space.numbers]) ** 2
+        Products.__init__(self, space)
+        self.matrix, self.sums, self.row_rule = sums.covariance, sums, row_rule
+
+    def _solve_precisely(self, part: Part, k: int, rank: int) -> Spectrum:
+        """From a root of the correlations, which keeps columns of very different sizes exact."""
+        deviations = np.sqrt(self.variances[part.columns])
+        covariance = self.matrix[part.columns][:, part.columns]
+        values, vectors = np.linalg.eigh(covariance / deviations / deviations[:, None])
+        kept = values > 1e-13 * values[-1]
+        root = (vectors[:, kept] * np.sqrt(values[kept])).T * deviations * np.sqrt(part.metric)
+        return singular([root], k, rank, noise=1e-12)
+
+
+def summed(study: Study, earlier: Study | None, products: Any) -> tuple[Study, SummedProducts]:
+    """Read the partitions, unless the earlier study's sums hold for this one."""
+    options, table = study.options, study.table
+    rule = _row_rule(study)
+    if earlier is None or earlier.table is not table or products.row_rule != rule:
+        partitions, light = study.source.partitions, without_graph(study)
+        sums = reduce_partitions(partitions, _measure, _merge, light, None)
+        if table.cells.gappy.any():  # a gap counts as the mean, which is only known now
+            sums = reduce_partitions(partitions, _measure, _merge, light, sums.means)
+        products = SummedProducts(replace(study, rows=_in_whole(study.rows, sums)), sums, rule)
+    sums = products.sums
+    notes = [note for note in study.notes if note not in study.rows.notes]
+    if aside := sums.rows["aside"]:
+        which = "missing values" if options.missing == "drop" else "no active value"
+        notes.append(Note(f"Set aside {plural(aside, 'row')} with {which}."))
+    notes += gap_notes(table, +sums.gaps, np.zeros_like(study.active))
+    return replace(study, rows=_in_whole(study.rows, sums), notes=notes), products
+
+
+def partition_study(study: Study, part: pd.DataFrame, whole: Sums | None = None) -> Study:
+    """The study of one partition, encoded like the sample."""
+    source, options = Source(part), study.options
+    cells, gaps = study.table.encode(source, np.ones_like(study.active), quietly=True)
+    for line in np.flatnonzero(cells.codes.max(axis=1, initial=0) >= study.table.sizes):
+        name = quote(study.source.columns[study.table.categorical[line]])
+        raise InputError(
+            f"Column {name} has too many levels for a Dask frame. Merge the rare ones."
+        )
+    gaps = {position: gap for position, gap in gaps.items() if study.active[position]}
+    aside = np.logical_or(*unusable_rows(study.table, source, gaps, study.active, options))
+    frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
+    sampling = read_weights(source, options.weights, "weights", ~aside)
+    rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
+    rows = replace(rows, supplementary=(rows.weights(~aside) == 0) & ~aside)
+    rows = rows if whole is None else _in_whole(rows, whole)
+    return replace(study, source=source, table=study.table.holding(cells), rows=rows)
+
+
+def _in_whole(rows: RowRoles, sums: Sums) -> SomeRows:
+    return SomeRows(rows.supplementary, rows.aside, rows.frequency, rows.sampling, None, [], sums)
+
+
+def _row_rule(study: Study) -> object:
+    """What decides the rows' weights. A toggle only changes it by way of gaps."""
+    options, gappy = study.options, tuple(study.table.gaps(study.table.cells, study.active))
+    can_be_empty = len(gappy) == study.active.sum() and not options.keep_empty_rows
+    by_gaps = (
+        (options.missing, gappy) if gappy and (can_be_empty or options.missing != "mean") else None
+    )
+    return options.freq_weights, options.weights, by_gaps, can_be_empty
+
+
+def without_graph(study: Study) -> Study:
+    """What the workers need: the Dask frame itself must not travel to them."""
+    table = study.table.holding(study.table.cells)
+    table.source = source = Source(study.source.frame)
+    return replace(study, source=source, table=table)
+
+
+def _measure(part: pd.DataFrame, _: int, study: Study, means: Floats | None) -> Sums:
+    own = partition_study(study, part) if len(part) else None
+    width, numbers = len(study.table.variable), len(study.table.numeric)
+    if own is None:
+        return Sums(
+            0, 0, Counter(), Counter(), np.zeros(numbers), np.zeros(width), np.zeros((width, width))
+        )
+    rows, cells = own.rows, own.table.cells
+    weights = rows.weights(rows.active)
+    every_gap = own.table.gaps(cells, np.ones_like(study.active))
+    gaps = Counter({position: count(gap & ~rows.aside) for position, gap in every_gap.items()})
+    tally = Counter(
+        {name: count(getattr(rows, name)) for name in ("active", "supplementary", "aside")}
+    )
+    if means is not None:
+        filled = np.where(np.isnan(cells.numbers), means[:numbers, None], cells.numbers)
+        cells = replace(cells, numbers=filled, gappy=np.zeros(numbers, dtype=bool))
+    known = np.full(numbers, weights.sum())
+    known[cells.gappy] = ~np.isnan(cells.numbers[cells.gappy]) @ weights
+    squared = weights.sum() if rows.sampling is None else weights @ rows.sampling
+    centre: Floats = np.zeros(width)
+    covariance: Floats = np.zeros((width, width))
+    if weights.any():
+        space = Space(own, np.zeros(0, dtype=bool), cells)
+        centre, covariance = space.means, covariance_matrix(space)
+    return Sums(weights.sum(), float(squared), tally, gaps, known, centre, covariance)
+
+
+def _merge(parts: list[Sums]) -> Sums:
+    """The covariance within the parts, plus that between their means."""
+    weights, means = np.array([one.weight for one in parts]), np.array([one.means for one in parts])
+    known = np.array([one.known for one in parts])
+    by_column = np.repeat(weights[:, None], means.shape[1], axis=1).astype(float)
+    by_column[:, : known.shape[1]] = known
+    origin = means[by_column.argmax(axis=0), np.arange(means.shape[1])]
+    centre = origin + ratio((by_column * (means - origin)).sum(0), by_column.sum(0), undefined=0)
+    shares = ratio(weights, weights.sum(), undefined=0)
+    covariance = (means - centre).T * shares @ (means - centre)
+    for share, one in zip(shares, parts, strict=True):
+        covariance += share * one.covariance
+    return Sums(
+        weights.sum(),
+        sum(one.squared_weight for one in parts),
+        sum((one.rows for one in parts), Counter()),
+        sum((one.gaps for one in parts), Counter()),
+        known.sum(axis=0),
+        centre,
+        covariance,
+    )

@@ -1,0 +1,98 @@
+"""Row results of a Dask frame: each partition's own, by the usual code, computed on demand."""
+
+import copy
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, cast
+
+import pandas as pd
+
+from ..core.partitions import SomeRows, partition_study, without_graph
+from .mfa_results import ByGroup
+
+if TYPE_CHECKING:
+    from .analysis import Analysis
+
+
+def by_partition(analysis: "Analysis", result: Callable[[Any], Any]) -> Any:
+    """A Dask frame or series of ``result(analysis)``, for a result with one line for each row."""
+    from dask import delayed  # type: ignore[attr-defined]
+
+    light = _detached(analysis)
+    partitions = analysis._fit.study.source.partitions
+    shared = delayed(_Task(light, result), traverse=False)
+    return partitions.map_partitions(_run, shared, meta=result(light).iloc[:0])
+
+
+def projected(analysis: "Analysis", new_rows: Any) -> Any:
+    """``project`` for a Dask frame of new rows."""
+    from dask import delayed  # type: ignore[attr-defined]
+
+    light = _detached(analysis)
+    meta = pd.DataFrame(
+        columns=light.columns.coord.columns, index=new_rows._meta.index, dtype=float
+    )
+    return new_rows.map_partitions(_project, delayed(light, traverse=False), meta, meta=meta)
+
+
+def _lazy(name: str) -> Any:
+    def result(rows: "LazyRows") -> Any:
+        return by_partition(rows._analysis, lambda one: getattr(one.rows, name))
+
+    return property(result)
+
+
+class LazyRows:
+    """``rows`` of a Dask frame. Each result is a Dask frame or series: call ``.compute()``."""
+
+    coord, contrib, cos2, dist = map(_lazy, ("coord", "contrib", "cos2", "dist"))
+    mass, inertia, supplementary = map(_lazy, ("mass", "inertia", "supplementary"))
+    within_inertia = _lazy("within_inertia")
+
+    def __init__(self, analysis: "Analysis", sample: Any) -> None:
+        self._analysis, self._sample = analysis, sample
+        self._array, self._index = sample._array, sample._index  # charts draw the sample
+
+    def quality(self, axes: Any = (1, 2)) -> Any:
+        return by_partition(self._analysis, lambda one: one.rows.quality(axes))
+
+    @property
+    def partial_within_inertia(self) -> Mapping[Hashable, Any]:
+        def of(name: Hashable) -> Any:
+            return by_partition(self._analysis, lambda one: one.rows.partial_within_inertia[name])
+
+        return ByGroup(list(self._sample.partial_within_inertia), of)
+
+    def __len__(self) -> int:
+        return len(self._sample)
+
+
+class _Task:
+    def __init__(self, analysis: "Analysis", result: Callable[[Any], Any]) -> None:
+        self.analysis, self.result = analysis, result
+
+
+def _run(part: pd.DataFrame, task: _Task) -> Any:
+    if not len(part):
+        return task.result(task.analysis).iloc[:0]
+    fit = task.analysis._fit
+    study = partition_study(fit.study, part, cast(SomeRows, fit.study.rows).whole)
+    return task.result(_with_fit(task.analysis, fit.over(study)))
+
+
+def _project(part: pd.DataFrame, analysis: "Analysis", empty: pd.DataFrame) -> pd.DataFrame:
+    return analysis.project(part) if len(part) else empty
+
+
+def _detached(analysis: "Analysis") -> "Analysis":
+    return _with_fit(analysis, analysis._fit.over(without_graph(analysis._fit.study)))
+
+
+def _with_fit(analysis: "Analysis", fit: Any) -> "Analysis":
+    """A copy that has none of the results kept so far."""
+    other = copy.copy(analysis)
+    for name in [
+        name for name in vars(other) if hasattr(getattr(type(other), name, 0), "attrname")
+    ]:
+        delattr(other, name)
+    other._fit = fit
+    return other

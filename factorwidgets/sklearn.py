@@ -1,0 +1,191 @@
+"""The analyses as scikit-learn transformers, for pipelines and grid search.
+
+Each gives the rows' coordinates, and keeps the fitted analysis as ``analysis_``. Tables keep their
+column names and types; the columns of an array are named by position, from 0.
+"""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+import factorwidgets as fw
+
+from .arrays import is_sparse
+from .tables.options import as_tuple
+from .tables.reading import to_frame
+
+__all__ = ["CA", "FAMD", "MCA", "MFA", "PCA"]
+
+
+class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    _method: ClassVar[Any]
+    _array_checks: ClassVar[dict[str, Any]] = {"ensure_all_finite": "allow-nan"}
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """``sample_weight`` is passed on as ``freq_weights``."""
+        return self._fit(X, None if sample_weight is None else _weights(sample_weight))
+
+    def transform(self, X: Any) -> Any:
+        """A pipeline cannot drop rows, so one that the analysis cannot place goes to the origin."""
+        check_is_fitted(self)
+        coord = self.analysis_.project(self._table(X, reset=False))
+        return coord.fillna(0).to_numpy(copy=True)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """``dim1``, ``dim2``..."""
+        count = len(super().get_feature_names_out(input_features))
+        return np.array([f"dim{axis + 1}" for axis in range(count)], dtype=object)
+
+    def _fit(self, X: Any, weights: Any) -> Self:
+        table = self._table(X, reset=True)
+        options = self._options(table) | ({} if weights is None else {"freq_weights": weights})
+        self.analysis_ = self._method(table, **options)
+        self._n_features_out = self.analysis_.n_components
+        return self
+
+    def _options(self, table: Any) -> dict[str, Any]:
+        return self.get_params(deep=False)
+
+    def _table(self, X: Any, reset: bool) -> Any:
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            table = to_frame(X)
+        else:
+            table = validate_data(
+                self, X, reset=reset, ensure_min_samples=1 + reset, **self._array_checks
+            )
+            table = table if is_sparse(table) else pd.DataFrame(table, copy=False)
+        if reset:
+            self._columns = getattr(table, "columns", pd.RangeIndex(table.shape[1]))
+        return table if is_sparse(table) else table.set_axis(self._columns, axis=1)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self._array_checks["ensure_all_finite"] == "allow-nan"
+        return tags
+
+
+def _weights(sample_weight: Any) -> Any:
+    weights = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
+    if not weights.any():
+        raise ValueError("Sample weights must contain at least one non-zero number.")
+    return weights
+
+
+class PCA(_Transformer):
+    """See ``factorwidgets.PCA``."""
+
+    _method = fw.PCA
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        scale: bool = True,
+        supplementary: Any = None,
+        missing: str = "mean",
+        impute_components: int = 2,
+    ) -> None:
+        self.n_components, self.scale, self.supplementary = n_components, scale, supplementary
+        self.missing, self.impute_components = missing, impute_components
+
+
+class MCA(_Transformer):
+    """See ``factorwidgets.MCA``. Every column is categorical, unless it is supplementary."""
+
+    _method = fw.MCA
+    _array_checks: ClassVar[dict[str, Any]] = {"ensure_all_finite": "allow-nan", "dtype": None}
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        exclude: Any = None,
+        supplementary: Any = None,
+        missing: str = "mean",
+        impute_components: int = 2,
+    ) -> None:
+        self.n_components, self.exclude, self.supplementary = n_components, exclude, supplementary
+        self.missing, self.impute_components = missing, impute_components
+
+    def _options(self, table: Any) -> dict[str, Any]:
+        active = table.columns[~table.columns.isin(as_tuple(self.supplementary))]
+        return super()._options(table) | {"categorical": active}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+class FAMD(_Transformer):
+    """See ``factorwidgets.FAMD``."""
+
+    _method = fw.FAMD
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        categorical: Any = None,
+        supplementary: Any = None,
+        missing: str = "mean",
+        impute_components: int = 2,
+    ) -> None:
+        self.n_components, self.categorical = n_components, categorical
+        self.supplementary, self.missing = supplementary, missing
+        self.impute_components = impute_components
+
+
+class MFA(_Transformer):
+    """See ``factorwidgets.MFA``. Without ``groups``, all the columns make one group."""
+
+    _method = fw.MFA
+
+    def __init__(
+        self,
+        groups: Any = None,
+        n_components: int = 2,
+        *,
+        supplementary: Any = None,
+        missing: str = "mean",
+        impute_components: int = 2,
+    ) -> None:
+        self.groups, self.n_components, self.supplementary = groups, n_components, supplementary
+        self.missing, self.impute_components = missing, impute_components
+
+    def _options(self, table: Any) -> dict[str, Any]:
+        implied = self.groups is not None or table.columns.nlevels == 2
+        return super()._options(table) | ({} if implied else {"groups": {"all": table.columns}})
+
+
+class CA(_Transformer):
+    """See ``factorwidgets.CA``. It takes sparse counts."""
+
+    _method = fw.CA
+    _array_checks: ClassVar[dict[str, Any]] = {
+        "ensure_all_finite": True,
+        "ensure_non_negative": True,
+        "accept_sparse": "csr",
+    }
+
+    def __init__(self, n_components: int = 2, *, supplementary: Any = None) -> None:
+        self.n_components, self.supplementary = n_components, supplementary
+
+    def fit(self, X: Any, y: Any = None) -> Self:  # type: ignore[override]
+        return self._fit(X, None)
+
+    def _options(self, table: Any) -> dict[str, Any]:
+        if table.shape[1] == 1:
+            raise fw.InputError("CA needs at least two columns, and X has 1 feature(s).")
+        return super()._options(table)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.positive_only = tags.input_tags.sparse = True
+        return tags

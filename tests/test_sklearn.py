@@ -1,0 +1,43 @@
+"""The scikit-learn transformers."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import factorwidgets as fw
+from factorwidgets import sklearn as transformers
+
+from .samples import GROUPS, METHODS, close, fit, sample
+
+
+@parametrize_with_checks([getattr(transformers, method)() for method in METHODS])
+def test_scikit_learns_own_checks(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips
+    check(estimator)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_transformer_gives_the_rows_coordinates(method):
+    data = sample(method)
+    transformer = getattr(transformers, method)(**({"groups": GROUPS} if method == "MFA" else {}))
+    found = transformer.set_output(transform="pandas").fit_transform(data)
+    expected = fit(method, data, n_components=2).rows.coord
+    assert found.index.equals(expected.index)
+    assert found.columns.tolist() == ["dim1", "dim2"]
+    close(found, expected)
+    assert isinstance(transformer.analysis_, getattr(fw, method))
+
+
+def test_grid_search_over_groups():
+    data, groups = fw.datasets.tumours(), fw.datasets.groups("tumours")
+    del groups["diagnosis"]
+    pipeline = make_pipeline(transformers.MFA(groups), LogisticRegression())
+    grid = {"mfa__supplementary": [["mean", "worst"], ["error"]], "mfa__n_components": [1, 3]}
+    search = GridSearchCV(pipeline, grid, cv=3).fit(
+        data.drop(columns="diagnosis"), data["diagnosis"]
+    )
+    assert search.best_params_ == {"mfa__supplementary": ["error"], "mfa__n_components": 3}
+    assert np.isfinite(search.cv_results_["mean_test_score"]).all()
