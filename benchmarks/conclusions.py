@@ -26,7 +26,7 @@ def imputation(method, truth, call, **options):
 
     analyse = getattr(fw, method)
     ours, completed = best_time(lambda: analyse(gappy, missing="impute", **options).completed)
-    theirs, result = r.timed(gappy, f"missMDA::{call}$completeObs")
+    theirs, _, result = r.timed(gappy, f"missMDA::{call}$completeObs")
     cells = (seconds(ours), error(completed), seconds(theirs), error(result[truth.columns]))
     line(f"impute {method}, {truth.shape[1]} columns", *cells, f"{theirs / ours:.0f}×")
 
@@ -45,7 +45,7 @@ def clustering(data):
 
     ours, (labels, *_) = best_time(cluster)
     call = "FactoMineR::HCPC(pca, nb.clust = 5, iter.max = 100, graph = FALSE)$data.clust"
-    theirs, result = r.timed(data, call, setup="pca <- FactoMineR::PCA(data, graph = FALSE)")
+    theirs, _, result = r.timed(data, call, setup="pca <- FactoMineR::PCA(data, graph = FALSE)")
     cells = (seconds(ours), between(labels), seconds(theirs), between(result["clust"]))
     line("cluster and describe", *cells, f"{theirs / ours:.0f}×")
 

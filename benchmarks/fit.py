@@ -4,6 +4,7 @@
 """
 
 import itertools
+import subprocess
 import sys
 
 import numpy as np
@@ -14,14 +15,16 @@ from sklearn.preprocessing import StandardScaler
 
 import factorwidgets as fw
 
-from . import tables
+from . import r, tables
 from .timing import best_time, header, line, megabytes, peak_memory, seconds
 
+MOST_CELLS_FOR_R = 10_000_000  # larger tables take it many minutes
 CASES = {
     "MFA 100,000 × 300": lambda: tables.numbers(100_000, 300),
     "MFA 200 × 30,000": lambda: tables.numbers(200, 30_000),
     "MCA 200,000 × 30": lambda: tables.answers(200_000, 30),
     "MCA 200,000 × 30, text": lambda: tables.answers(200_000, 30, dtype="str"),
+    "MCA 50,000 × 8, 200 levels": lambda: tables.answers(50_000, 8, levels=200),
     "FAMD 100,000 × (20 + 20)": lambda: tables.mixed(100_000, 20, 20),
     "PCA 200,000 × 200": lambda: tables.numbers(200_000, 200),
     "CA 10,000 × 3,000, 5% filled": lambda: tables.counts(10_000, 3_000, mean=0.05),
@@ -49,6 +52,13 @@ def with_sklearn(method, data):
     return pipeline.fit_transform(data), pipeline[-1].explained_variance_ * (1 - 1 / len(data))
 
 
+def with_factominer(method, data):
+    groups = "group = rep(ncol(data) / 6, 6), " if method == "MFA" else ""
+    call = f"{method}(data, {groups}ncp = 5, graph = FALSE)$eig"
+    elapsed, peak, values = r.timed(data, call, timeout=100)
+    return elapsed, peak, values.iloc[:5, 0].to_numpy()
+
+
 def compare(name, method, data):
     options = {"groups": tables.split(data, 6)} if method == "MFA" else {}
 
@@ -58,8 +68,15 @@ def compare(name, method, data):
 
     our_time, our_peak, our_values = measure(ours)
     peers = {"prince": with_prince} | ({"scikit-learn": with_sklearn} if method == "PCA" else {})
-    for peer, library in peers.items():
-        elapsed, peak, values = measure(library)
+    results = {peer: measure(library) for peer, library in peers.items()}
+    if r.available() and data.size <= MOST_CELLS_FOR_R:
+        try:
+            results["FactoMineR"] = with_factominer(method, data)
+        except subprocess.TimeoutExpired:
+            line(
+                name, seconds(our_time), megabytes(our_peak), "FactoMineR", "over 100 s", "", "", ""
+            )
+    for peer, (elapsed, peak, values) in results.items():
         gap = np.abs(values / our_values - 1).max()
         cost = (seconds(our_time), megabytes(our_peak), peer, seconds(elapsed), megabytes(peak))
         line(name, *cost, f"{elapsed / our_time:.1f}×", f"{gap:.0e}")

@@ -12,13 +12,15 @@ suppressMessages(library(FactoMineR))
 data <- read.csv("data.csv", stringsAsFactors = TRUE, na.strings = "")
 {setup}
 times <- c()
+before <- sum(gc(reset = TRUE)[, 2])
 while (length(times) < 20 && sum(times) < 3) {{
   start <- Sys.time()
   result <- {call}
   times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
 }}
+peak <- sum(gc()[, 6]) - before
 write.csv(result, "result.csv", row.names = FALSE)
-cat(min(times))
+cat(min(times), peak * 2^20)
 """
 
 
@@ -28,11 +30,11 @@ def available():
 
 
 def timed(data, call, setup="", timeout=None):
-    """The best time, and the call's result as a frame."""
+    """The best time, the peak of R's heap in bytes, and the call's result as a frame."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         data.to_csv(folder / "data.csv", index=False)
         (folder / "run.R").write_text(SCRIPT.format(call=call, setup=setup))
         options = {"cwd": folder, "check": True, "stdout": subprocess.PIPE, "timeout": timeout}
         printed = subprocess.run(["Rscript", "run.R"], **options).stdout
-        return float(printed.split()[-1]), pd.read_csv(folder / "result.csv")
+        return *map(float, printed.split()[-2:]), pd.read_csv(folder / "result.csv")

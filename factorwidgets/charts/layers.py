@@ -129,6 +129,8 @@ class Layers:
             key=[drawing.group_key(self.colours, group, listed=False) for group in numbers],
             shape="diamond",
             size=90,
+            # Lg of a table too large for its cross-products would hold up every click.
+            **({} if drawing.axes.complete else {"cos2": np.nan}),
             bold=1,
         )
 

@@ -26,7 +26,7 @@ def dimensions(count: int) -> "pd.Index[str]":
 
 def by_axis(values: Floats, index: "pd.Index[Any]") -> pd.DataFrame:
     """A table with one column for each axis."""
-    return pd.DataFrame(values, index=index.view(), columns=dimensions(values.shape[1]), copy=True)
+    return pd.DataFrame(values.copy("K"), index.view(), dimensions(values.shape[1]), copy=False)
 
 
 def axis_index(axis: Any, kept: int) -> int:
@@ -77,7 +77,9 @@ class Elements:
         return self._arrays[name]
 
     def _if_active(self, values: Floats) -> Floats:
-        return np.where(self._array("supplementary"), np.nan, values.T).T
+        """Blank the supplementary lines of a new array."""
+        values[self._array("supplementary")] = np.nan
+        return values
 
     def __len__(self) -> int:
         return len(self._index)
@@ -93,7 +95,9 @@ class Points(Elements):
     @table
     def cos2(self) -> Floats:
         """The share of the squared distance that lies along each axis."""
-        return np.minimum(ratio(self._array("coord") ** 2, self._array("dist")[:, None] ** 2), 1)
+        cos2 = self._array("coord") ** 2
+        cos2 *= ratio(1, self._array("dist") ** 2)[:, None]
+        return np.minimum(cos2, 1, out=cos2)
 
     def quality(self, axes: Iterable[int] | int = (1, 2)) -> "pd.Series[float]":
         """The sum of ``cos2`` over those axes, numbered from 1."""

@@ -1,5 +1,6 @@
 """The block of categorical variables: centred indicators, without the indicator matrix."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -32,11 +33,8 @@ class IndicatorBlock:
         self._code = (np.arange(self.width) - self.starts[self.owner]).astype(codes.dtype)
         self._pack(spare=int(masses is None))
         if means is None:
-            held = [
-                np.bincount(pack, masses, n)
-                for pack, n in zip(self._packs, self._n_states, strict=True)
-            ]
-            means = self._levels_of.T @ np.concatenate(held)
+            held = [self._crossed(pack, None, masses) for pack in range(len(self._packs))]
+            means = self._levels_of.T @ np.concatenate(held).ravel()
         self.means: Floats = means
 
     def centred(self, columns: Selector, rows: slice) -> Floats:
@@ -48,10 +46,16 @@ class IndicatorBlock:
         return self._look_up(loadings - average[self.owner])
 
     def back(self, vectors: Floats) -> Floats:
-        sums = np.zeros((self._levels_of.shape[0], len(vectors)))
-        for rows in chunks(self.n_rows, 4 * len(self._packs)):
-            sums += self._states(rows).T @ vectors[:, rows].T
-        return self._levels_of.T @ sums - np.outer(self.means, vectors.sum(axis=1))
+        return self.against(lambda rows: vectors[:, rows], len(vectors))
+
+    def against(self, vectors: Callable[[slice], Floats], count: int) -> Floats:
+        """``back``, for vectors that are made a few rows at a time."""
+        sums, totals = np.zeros((self._levels_of.shape[0], count)), np.zeros(count)
+        for rows in chunks(self.n_rows, 4 * len(self._packs) + 2 * count, at_least=len(sums)):
+            some = vectors(rows)
+            sums += self._states(rows).T @ some.T
+            totals += some.sum(axis=1)
+        return self._levels_of.T @ sums - np.outer(self.means, totals)
 
     def norms(self, metric: Floats) -> Floats:
         absent = np.bincount(self.owner, metric * self.means**2)
@@ -83,17 +87,26 @@ class IndicatorBlock:
             for end, n, levels in zip(ends, self._n_states, self._pack_levels, strict=True)
         ]
         spreads = [one.toarray() if one.shape[0] <= _PACK_STATES else one for one in spreads]
-        for a, (first, rows) in enumerate(zip(self._packs, self._pack_levels, strict=True)):
+        for a, rows in enumerate(self._pack_levels):
             for b, columns in enumerate(self._pack_levels[: a + 1]):
-                n_a, n_b = self._n_states[a], self._n_states[b]
-                cells = first.astype(np.min_scalar_type(n_a * n_b)) * n_b + self._packs[b]
-                table = np.bincount(cells, None if equal else masses, n_a * n_b).reshape(n_a, n_b)
-                joint[rows, columns] = spreads[a].T @ table.astype(float) @ spreads[b]
+                table = self._crossed(a, b, None if equal else masses)
+                joint[rows, columns] = spreads[a].T @ table @ spreads[b]
                 joint[columns, rows] = joint[rows, columns].T
         if equal:
             joint *= masses[0]
         joint -= np.outer(self.means, self.means)
         return joint
+
+    def _crossed(self, a: int, b: int | None, weights: Floats | None) -> Floats:
+        """The table of one pack's states by another's; without the other, a single column."""
+        n_a, n_b = self._n_states[a], 1 if b is None else self._n_states[b]
+        table = np.zeros(n_a * n_b)
+        for rows in chunks(self.n_rows, 4, at_least=4 * len(table)):
+            cells = self._packs[a, rows]
+            if b is not None:
+                cells = cells.astype(np.min_scalar_type(len(table))) * n_b + self._packs[b, rows]
+            table += np.bincount(cells, None if weights is None else weights[rows], len(table))
+        return table.reshape(n_a, n_b)
 
     def _pack(self, spare: int) -> None:
         """Join variables. ``spare`` adds a state to each, for levels that are new."""

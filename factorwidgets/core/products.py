@@ -271,8 +271,9 @@ def covariance_matrix(space: Space) -> Floats:
     matrix = np.zeros((space.width, space.width))
     matrix[place, place] = levels.covariance(space.masses)
     matrix[: place.start, : place.start] = _multiply(space, others)
-    for some in chunks(len(others), space.n_rows, at_least=16):
-        matrix[place, some] = levels.back(space.centred(others[some]) * space.masses)
+    matrix[place, : place.start] = levels.against(
+        lambda rows: space.centred(others, rows) * space.masses[rows], len(others)
+    )
     matrix[: place.start, place] = matrix[place, : place.start].T
     return matrix
 

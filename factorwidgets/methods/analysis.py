@@ -275,7 +275,7 @@ class Analysis(Presentation):
         if isinstance(new_rows, Mapping):
             new_rows = grouped(new_rows)[0]
         study, axes = self._fit.study, self._fit.axes
-        new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)))
+        new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)), kept=False)
         cells, gaps = study.table.encode(new, study.active)
         empty, incomplete = unusable_rows(study.table, new, gaps, study.active, study.options)
         unplaced, exposure = empty | incomplete, None

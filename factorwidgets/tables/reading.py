@@ -37,8 +37,10 @@ def to_frame(data: Any) -> pd.DataFrame:
     raise InputError(f"Cannot analyse a {type(data).__name__}. {remedy}.")
 
 
-def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> Source:
-    """Copy a table, so that later changes to it do not reach the analysis."""
+def to_source(
+    data: Any, keep_sparse: bool = False, in_memory: bool = False, kept: bool = True
+) -> Source:
+    """Copy a table that is to be ``kept``, so that later changes do not reach the analysis."""
     if isinstance(data, Source):
         return data
     if is_dask(data) and not in_memory:
@@ -51,6 +53,8 @@ def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> 
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise InputError(f"Column names must differ; rename the repeated {listing(repeated)}.")
+    if not kept:
+        return Source(frame)
     copy = frame.copy()
     copy.index, copy.columns = frame.index.copy(deep=True), frame.columns.copy(deep=True)
     return Source(copy)

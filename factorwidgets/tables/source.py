@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -108,6 +109,19 @@ class Source:
             name, dtype = self.columns[position], self._dtypes[position]
             self._levels[position] = levels.encode(name, dtype, *self.distinct(position))
         return self._levels[position]
+
+    def level_codes(self, positions: Ints) -> Ints:
+        """Those columns' codes as the lines of a matrix, which becomes their only copy."""
+        codes = np.empty((len(positions), len(self.index)), dtype=np.uint8)
+        for line, position in enumerate(positions.tolist()):
+            own = self.levels(position)
+            if (needed := np.min_scalar_type(len(own.labels))) > codes.dtype:
+                codes = codes.astype(needed)
+            codes[line] = own.codes
+            self._levels[position] = replace(own, codes=codes[line])
+        for line, position in enumerate(positions.tolist()):  # in case the matrix was widened
+            self._levels[position] = replace(self._levels[position], codes=codes[line])
+        return codes
 
     def distinct(self, position: int) -> tuple[Ints, "pd.Index[Any]"]:
         """That column's codes and distinct values, untidied."""

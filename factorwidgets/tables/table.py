@@ -53,12 +53,10 @@ class Table:
         self.counted = np.flatnonzero(schema.kinds == Kind.COUNTS)
         self.categorical = np.flatnonzero(schema.kinds == Kind.CATEGORICAL)
 
+        codes = source.level_codes(self.categorical)
         self.levels: list[Levels] = [source.levels(j) for j in self.categorical.tolist()]
         self.notes += [note for levels in self.levels for note in levels.notes]
         self.sizes = np.array([len(levels.labels) for levels in self.levels], dtype=np.intp)
-        codes = np.empty((len(self.levels), len(source.index)), self._code_type)
-        for line, levels in zip(codes, self.levels, strict=True):
-            line[:] = levels.codes
 
         counts, self.blanks = _read_counts(source, self.counted, rules.computed)
         tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
@@ -164,8 +162,8 @@ class Table:
             return counts
 
         numbers = read(self.numeric, lambda positions: _read_numbers(new, positions)[0])
-        codes = np.zeros((len(self.levels), n_rows), self._code_type)
-        cells = Cells(numbers, np.isnan(numbers).any(1), read(self.counted, complete_counts), codes)
+        codes = np.zeros((len(self.levels), n_rows), self.cells.codes.dtype)
+        cells = Cells(numbers, _has_gaps(numbers), read(self.counted, complete_counts), codes)
         gaps = self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric))
         for line in np.flatnonzero(needed[self.categorical]):
             position = int(self.categorical[line])
@@ -184,10 +182,6 @@ class Table:
                     f"seen: {listing(unseen)}. It counts as average for those rows."
                 )
         return cells, gaps
-
-    @property
-    def _code_type(self) -> "np.dtype[Any]":
-        return np.min_scalar_type(int(self.sizes.max(initial=0)))
 
     def _without_margins(self, counts: Any) -> Any:
         source = self.source
@@ -233,10 +227,15 @@ def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str
     )
 
 
+def _has_gaps(numbers: Floats) -> Mask:
+    """Which lines hold NaN or infinity. A sum shows it several times faster than a search."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return ~np.isfinite(numbers @ np.ones(numbers.shape[1]))
+
+
 def _read_numbers(source: Source, positions: Ints) -> tuple[Floats, Mask]:
     numbers = source.numbers(positions)
-    with np.errstate(invalid="ignore", over="ignore"):
-        gappy = ~np.isfinite(numbers @ np.ones(numbers.shape[1]))
+    gappy = _has_gaps(numbers)
     for line in np.flatnonzero(gappy):
         if len(rows := np.flatnonzero(np.isinf(numbers[line]))):
             remedy = "Replace it with a finite number, or with NaN if it is missing."
