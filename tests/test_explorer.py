@@ -82,6 +82,8 @@ def test_traits_link_and_axes_swap():
     traitlets.link((one, "selection"), (two, "selection"))
     one.selection = ["r1", "r4"]
     assert two.selection == ["r1", "r4"]
+    two.selection += ["r9"]
+    assert one.selection == ["r1", "r4", "r9"]
     two.x = 2
     assert (two.x, two.y) == (2, 1)
     two.y = 8

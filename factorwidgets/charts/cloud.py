@@ -201,7 +201,7 @@ class Cloud:
         counts = by_class.sum(axis=1)
         pixels = np.empty((width * height, 4))
         pixels[:, :3] = by_class @ shades / np.maximum(counts, 1)[:, None]
-        pixels[:, 3] = (counts > 0) * (35 + 190 * np.sqrt(counts / counts.max()))
+        pixels[:, 3] = (counts > 0) * (20 + 215 * np.log1p(counts) / np.log1p(counts.max()))
         if selected is not None:
             pixels[np.bincount(cells[selected[rows]], minlength=len(counts)) == 0, 3] *= 0.35
         return marks(

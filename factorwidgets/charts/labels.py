@@ -16,7 +16,7 @@ from ..arrays import Floats
 from .panel import Marks, Window, length, marks, shortened, subset
 
 FONT = "Arial, Helvetica, Liberation Sans, sans-serif"
-_LONGEST = 30
+_LONGEST = 33
 _MOST = 160
 _NEVER = 1e30
 _CROWDED = 7  # the cost of a place that hides two named points, or several rows

@@ -58,10 +58,12 @@ class Layers:
         pairs = [(text(name), text(level)) for name, level in categories._index[lines].tolist()]
         names = [f"{name}: {level}" for name, level in pairs]
         # A level speaks for itself unless it is a code, a yes or no, or shared between variables.
-        uses = Counter(level for _, level in pairs)
+        uses, brief = Counter(level for _, level in pairs), _brief({name for name, _ in pairs})
         labels = [
-            name if _is_unclear(level) or uses[level] > 1 else level
-            for (_, level), name in zip(pairs, names, strict=True)
+            f"{brief[name] if len(name + level) > 26 else name}: {level}"
+            if _is_unclear(level) or uses[level] > 1
+            else level
+            for name, level in pairs
         ]
 
         classes = drawing.classes if beside_rows else None
@@ -302,6 +304,13 @@ class Layers:
             )
         note = f"{100 * self.view.level:g}% bootstrap regions"
         self.caption += [note] if note not in self.caption and len(kept) else []
+
+
+def _brief(names: set[str]) -> dict[str, str]:
+    """Each name's start or, where that is shared, its end."""
+    starts = Counter(name[:8] for name in names)
+    cut = {name: f"{name[:8]}…" if starts[name[:8]] == 1 else f"…{name[-8:]}" for name in names}
+    return {name: min(name, short, key=len) for name, short in cut.items()}
 
 
 def _is_unclear(level: str) -> bool:

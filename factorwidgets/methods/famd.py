@@ -30,7 +30,7 @@ class FAMD(Analysis):
     >>> import factorwidgets as fw
     >>> famd = fw.FAMD(fw.datasets.penguins().dropna(), supplementary=["species", "year"])
     >>> round(float(famd.variables.coord.loc["species", "dim1"]), 2)
-    0.82
+    0.86
     """
 
     _rules = Rules("FAMD", active=(Kind.NUMERIC, Kind.CATEGORICAL))

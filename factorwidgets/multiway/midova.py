@@ -49,7 +49,7 @@ class Midova(Model):
     --------
     >>> import factorwidgets as fw
     >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
-    >>> found.rules()["rule"][2]
+    >>> found.rules()["rule"][4]
     'If species = Gentoo, then island = Biscoe'
     """
 

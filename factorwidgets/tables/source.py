@@ -14,6 +14,8 @@ from ..arrays import Floats, Ints, Mask, as_slice, count, require_memory
 from ..errors import InputError, listing, quote, unknown
 from . import levels, text
 
+_SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
+
 
 class Source:
     """A frame that nobody else can change, and what has been learnt about its columns.
@@ -94,7 +96,7 @@ class Source:
         """Like ``numbers``, but sparse if any of the columns is. What is not stored is 0."""
         thin = self.is_sparse[positions]
         if not thin.any():
-            return self.numbers(positions)
+            return self._compact(positions)
         columns: Any = self.frame.iloc[:, as_slice(positions[thin])]
         parts: list[Any] = [
             columns.sparse.to_coo().T,
@@ -102,6 +104,17 @@ class Source:
         ]
         matrix: Any = sparse.vstack([sparse.csr_array(part, dtype=float) for part in parts], "csr")
         return matrix[np.argsort(np.argsort(~thin, kind="stable"))]
+
+    def _compact(self, positions: Ints) -> Floats | sparse.csr_array:
+        """A large table of mostly zeros is made sparse, before any dense copy of it."""
+        dtypes = {self._dtypes[position] for position in positions.tolist()}
+        plain = len(dtypes) == 1 and isinstance(one := dtypes.pop(), np.dtype) and one.kind in "iuf"
+        if plain and len(positions) * len(self.index) > 1e6:
+            values = self.frame.iloc[:, as_slice(positions)].to_numpy().T
+            sample = values[:: max(len(values) // 200, 1)]
+            if count(sample) < _SPARSE_BELOW * sample.size:
+                return _to_sparse(values)
+        return self.numbers(positions)
 
     def levels(self, position: int) -> levels.Levels:
         """That column as a categorical variable."""
@@ -245,3 +258,16 @@ class SparseSource(Source):
 
 def _is_real(dtype: Any) -> bool:
     return pd.api.types.is_numeric_dtype(dtype) and dtype.kind not in "bc"
+
+
+def _to_sparse(dense: Any) -> sparse.csr_array:
+    """Several times faster than ``csr_array(dense)``, which goes through coordinates."""
+    filled = np.flatnonzero(dense != 0)
+    starts = np.arange(len(dense) + 1) * dense.shape[1]
+    pointers = np.searchsorted(filled, starts)
+    values = dense.take(filled).astype(float)
+    filled -= np.repeat(starts[:-1], np.diff(pointers))
+    index_type = sparse.get_index_dtype(maxval=max(len(values), dense.shape[1]))
+    return sparse.csr_array(
+        (values, filled.astype(index_type), pointers.astype(index_type)), shape=dense.shape
+    )

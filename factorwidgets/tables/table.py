@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, count, is_sparse
+from ..arrays import Floats, Ints, Mask, is_sparse
 from ..errors import InputError, Note, listing, plural, quote, warn
 from .levels import Levels, look_alike
 from .margins import find_margins, total_rows
 from .schema import Kind, Rules, Schema
 from .source import Source
-
-_SPARSE_BELOW = 0.25  # the share of filled cells under which a large count table is kept sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,10 +244,6 @@ def _read_numbers(source: Source, positions: Ints) -> tuple[Floats, Mask]:
 def _read_counts(source: Source, positions: Ints, signed: bool) -> tuple[Any, tuple[Ints, Ints]]:
     """The counts with blanks as 0, and the blanks' source columns and rows."""
     counts: Any = source.counts(positions)
-    if not is_sparse(counts) and counts.size > 1e6:
-        sample = counts[:: max(len(counts) // 200, 1)]
-        if count(sample) < _SPARSE_BELOW * sample.size:
-            counts = _to_sparse(counts)
     values = counts.data if is_sparse(counts) else counts
     if not values.size or ((signed or values.min() >= 0) and np.isfinite(values.max())):
         return counts, (np.empty(0, np.intp), np.empty(0, np.intp))
@@ -263,16 +257,3 @@ def _read_counts(source: Source, positions: Ints, signed: bool) -> tuple[Any, tu
     cells.data = np.where(blank, 0, cells.data)
     counts = cells.tocsr() if is_sparse(counts) else cells.toarray()
     return counts, (positions[lines[blank]], rows[blank])
-
-
-def _to_sparse(dense: Floats) -> sparse.csr_array:
-    """Several times faster than ``csr_array(dense)``, which goes through coordinates."""
-    filled = np.flatnonzero(dense != 0)
-    starts = np.arange(len(dense) + 1) * dense.shape[1]
-    pointers = np.searchsorted(filled, starts)
-    values = dense.take(filled)
-    filled -= np.repeat(starts[:-1], np.diff(pointers))
-    index_type = sparse.get_index_dtype(maxval=max(len(values), dense.shape[1]))
-    return sparse.csr_array(
-        (values, filled.astype(index_type), pointers.astype(index_type)), shape=dense.shape
-    )

@@ -47,12 +47,14 @@ class Live(traitlets.TraitType[Any, Any]):
 
     allow_none = True
 
-    def set(self, obj: Any, value: Any) -> None:
-        if not obj._shows(self.name, value):
-            obj._act(lambda state: obj._assigned(state, self.name, value))
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        """A copy of a list, so that ``+=`` is seen as a change."""
+        value = obj._live.get(self.name)
+        return value.copy() if isinstance(value, list) else value
 
-    def publish(self, obj: Any, value: Any) -> None:
-        super().set(obj, value)
+    def set(self, obj: Any, value: Any) -> None:
+        if not _same(value, obj._live.get(self.name)):
+            obj._act(lambda state: obj._assigned(state, self.name, value))
 
 
 class App(anywidget.AnyWidget):
@@ -73,7 +75,7 @@ class App(anywidget.AnyWidget):
         self._width, self._version = 900, 1
         self._pictures: list[DisplayHandle] = []
         self._pictured = 0
-        self._published: dict[str, Any] = {}
+        self._live: dict[str, Any] = {}
         scene = self._drawn(state, can_undo=False)
         super().__init__(_library=Library.shared(), _scene=self._stamped(scene))
         self._publish(None)
@@ -93,9 +95,6 @@ class App(anywidget.AnyWidget):
     def _assigned(self, state: Any, name: str, value: Any) -> Any:
         """The state after a ``Live`` trait is set."""
         raise NotImplementedError
-
-    def _shows(self, name: str, value: Any) -> bool:
-        return name in self._published and self._published[name] is value
 
     def _drawn(self, state: Any, can_undo: bool) -> dict[str, Any]:
         page: Page[Any] = Page(self._width, can_undo)
@@ -134,10 +133,11 @@ class App(anywidget.AnyWidget):
     def _publish(self, old: Any) -> None:
         """Update every trait before any observer is told."""
         values = self._traits_of(self._state, old)
-        self._published |= values
-        with self.hold_trait_notifications():
-            for name, value in values.items():
-                getattr(type(self), name).publish(self, value)
+        before, self._live = self._live, self._live | values
+        for name, value in values.items():
+            if old is not None and not _same(value, before[name]):
+                change = {"name": name, "old": before[name], "new": getattr(self, name)}
+                self.notify_change(traitlets.Bunch(change, owner=self, type="change"))
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
         if "idle" in message:
@@ -197,11 +197,14 @@ class App(anywidget.AnyWidget):
         super().close()
         if getattr(self, "_state", None) is not None:
             self._state = self._first = None
-            self._handlers, self._panels, self._published, self._scene = {}, [], {}, {}
+            self._handlers, self._panels, self._live, self._scene = {}, [], {}, {}
             self._past.clear()
-            for trait in self.traits().values():
-                if isinstance(trait, Live):
-                    self._trait_values.pop(str(trait.name), None)
+
+
+def _same(a: Any, b: Any) -> bool:
+    """Never for arrays and the like, whose equality is not a yes or a no."""
+    simple = isinstance(a, list | tuple | str | int) and type(a) is type(b)
+    return a is b or (simple and a == b)
 
 
 def _explained(error: BaseException) -> str:

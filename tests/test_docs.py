@@ -1,0 +1,53 @@
+"""Every notebook, and every example in the README, the docs and the docstrings, runs.
+
+A notebook's text cell may list, in its metadata under ``check``, the facts that its sentences
+state. They are asserted at that point, after any solution that the cell holds.
+"""
+
+import doctest
+import importlib
+import pkgutil
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import factorwidgets
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(text):
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_notebook(path, tmp_path):
+    notebook, cells = nbformat.read(path, 4), []
+    for cell in notebook.cells:
+        sources = [cell.source] if cell.cell_type == "code" else examples(cell.source)
+        sources += [f"assert {fact}" for fact in cell.metadata.get("check", [])]
+        cells += map(nbformat.v4.new_code_cell, sources)
+    notebook.cells = cells
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    assert any("image/png" in out.get("data", {}) for cell in cells for out in cell.outputs)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+def test_page(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text, names = path.read_text(encoding="utf-8"), {}
+    for example in examples(text):
+        exec(compile(example, path.name, "exec"), names)
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    assert [link for link in links if not (path.parent / link).exists()] == []
+
+
+def test_docstrings():
+    found = pkgutil.walk_packages(factorwidgets.__path__, "factorwidgets.")
+    results = [doctest.testmod(importlib.import_module(module.name)) for module in found]
+    assert sum(result.failed for result in results) == 0
+    assert sum(result.attempted for result in results) > 20
