@@ -142,6 +142,13 @@ def test_blank_counts_where_supplementary_rows_meet_supplementary_columns():
         ca.refit(supplementary=[])
 
 
+def test_a_count_group_of_one_column_still_sets_the_masses():
+    data = table()
+    mfa = fw.MFA(data, {"one": fw.Group(["a0"], "counts"), "x": ["x0", "x1"]})
+    close(mfa.rows.mass, data["a0"] / data["a0"].sum())
+    close(mfa.project(data), mfa.rows.coord)
+
+
 def test_rows_without_counts():
     data = table()
     data.loc["r0", COUNTS] = 0

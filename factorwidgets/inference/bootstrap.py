@@ -125,10 +125,10 @@ class Bootstrap(BootstrapPresentation):
     def axes(self) -> pd.DataFrame:
         """Each eigenvalue, the middle 95% of its replicates, and its axis's median |r|."""
         k = self._analysis.n_components
-        low, high = np.nanquantile(self._spectra, [0.025, 0.975], axis=0)
+        low, high = pd.DataFrame(self._spectra).quantile([0.025, 0.975]).to_numpy()
         table = {"eigenvalue": self._analysis._spectrum[:k], "low": low, "high": high}
         return pd.DataFrame(
-            {**table, "stability": np.nanmedian(self._agreement, axis=0)}, dimensions(k)
+            {**table, "stability": pd.DataFrame(self._agreement).median().to_numpy()}, dimensions(k)
         )
 
     def __repr__(self) -> str:

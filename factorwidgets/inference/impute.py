@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, chunks, count, ratio, require_memory
 from ..core.eigen import eigen
 from ..core.space import Space
-from ..errors import InputError, Note, plural
+from ..errors import InputError, Note, plural, quote
 from ..tables.study import Study
 from ..tables.table import Cells, Table
 
@@ -129,6 +129,13 @@ def impute(
     for _ in range(options.impute_max_iter):
         values.ravel()[gaps.cells] = filled
         moments.update(values)
+        lost = (space.means[columns] + moments.means < 1e-9) & (columns >= space.levels.start)
+        if lost.any():
+            name, level = table.categories[int(columns[lost.argmax()]) - space.levels.start]
+            raise InputError(
+                f"Imputing {quote(name)} leaves no share to its level {quote(level)}: there are "
+                "too few answers to go by. Lower impute_components, or use missing='mean'."
+            )
         metric = weigh(moments)
         k = max(min(options.impute_components, rank - 1, space.n_active - 2, int(n) - 2), 0)
         spectrum, vectors = moments.leading(np.arange(len(columns)), metric, k + 1)
@@ -223,7 +230,7 @@ class _Weigher:
 
     def __call__(self, moments: _Moments) -> Floats:
         metric = np.where(self._scaled, ratio(1, moments.variances, undefined=0), 1.0)
-        shares = np.maximum(self._centres + moments.means, 1e-12)
+        shares = self._centres + moments.means
         metric[self._levels] = 1 / shares[self._levels]
         metric[self._counts] = self._centres[self._counts]
         metric *= self._used

@@ -280,7 +280,8 @@ class Analysis(Presentation):
         empty, incomplete = unusable_rows(study.table, new, gaps, study.active, study.options)
         unplaced, exposure = empty | incomplete, None
         if study.rows.exposure is not None:
-            exposure = (axes.metric[axes.space.counts] > 0).astype(float) @ cells.counts
+            live = study.active[study.table.counted] & (axes.space.means[axes.space.counts] > 0)
+            exposure = live.astype(float) @ cells.counts
             unplaced |= exposure == 0
         if self._imputer is not None:
             cells = self._imputer.complete(cells, exposure)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
@@ -15,23 +16,18 @@ if TYPE_CHECKING:
 
 def by_partition(analysis: "Analysis", result: Callable[[Any], Any]) -> Any:
     """A Dask frame or series of ``result(analysis)``, for a result with one line for each row."""
-    from dask import delayed  # type: ignore[attr-defined]
-
     light = _detached(analysis)
     partitions = analysis._fit.study.source.partitions
-    shared = delayed(_Task(light, result), traverse=False)
-    return partitions.map_partitions(_run, shared, meta=result(light).iloc[:0])
+    return partitions.map_partitions(partial(_run, light, result), meta=result(light).iloc[:0])
 
 
 def projected(analysis: "Analysis", new_rows: Any) -> Any:
     """``project`` for a Dask frame of new rows."""
-    from dask import delayed  # type: ignore[attr-defined]
-
     light = _detached(analysis)
     meta = pd.DataFrame(
         columns=light.columns.coord.columns, index=new_rows._meta.index, dtype=float
     )
-    return new_rows.map_partitions(_project, delayed(light, traverse=False), meta, meta=meta)
+    return new_rows.map_partitions(partial(_project, light, meta), meta=meta)
 
 
 def _lazy(name: str) -> Any:
@@ -66,20 +62,15 @@ class LazyRows:
         return len(self._sample)
 
 
-class _Task:
-    def __init__(self, analysis: "Analysis", result: Callable[[Any], Any]) -> None:
-        self.analysis, self.result = analysis, result
-
-
-def _run(part: pd.DataFrame, task: _Task) -> Any:
+def _run(analysis: "Analysis", result: Callable[[Any], Any], part: pd.DataFrame) -> Any:
     if not len(part):
-        return task.result(task.analysis).iloc[:0]
-    fit = task.analysis._fit
+        return result(analysis).iloc[:0]
+    fit = analysis._fit
     study = partition_study(fit.study, part, cast(SomeRows, fit.study.rows).whole)
-    return task.result(_with_fit(task.analysis, fit.over(study)))
+    return result(_with_fit(analysis, fit.over(study)))
 
 
-def _project(part: pd.DataFrame, analysis: "Analysis", empty: pd.DataFrame) -> pd.DataFrame:
+def _project(analysis: "Analysis", empty: pd.DataFrame, part: pd.DataFrame) -> pd.DataFrame:
     return analysis.project(part) if len(part) else empty
 
 

@@ -19,6 +19,8 @@ def as_tuple(value: Any) -> tuple[Any, ...]:
     """Accept one name where a list of names is expected."""
     if value is None:
         return ()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "Mm":
+        value = pd.Index(value)  # whose tolist gives dates, not nanoseconds
     if isinstance(value, pd.Index | pd.Series | np.ndarray):
         return tuple(value.tolist())
     return tuple(value) if pd.api.types.is_list_like(value) else (value,)
@@ -163,8 +165,9 @@ def row_choice(value: Any) -> Any:
         value = as_tuple(value)
         is_mask = len(value) > 0 and all(isinstance(item, bool | np.bool_) for item in value)
         return np.array(value) if is_mask else value
-    value = _copied(value)
-    return value if pd.api.types.is_bool_dtype(value) else as_tuple(value)
+    if pd.api.types.is_bool_dtype(value.dtype) or str(value.dtype) == "Boolean":  # or Polars'
+        return _copied(value)
+    return as_tuple(value)
 
 
 def _copied(values: Any) -> Any:

@@ -267,7 +267,7 @@ def _to_sparse(dense: Any) -> sparse.csr_array:
     pointers = np.searchsorted(filled, starts)
     values = dense.take(filled).astype(float)
     filled -= np.repeat(starts[:-1], np.diff(pointers))
-    index_type = sparse.get_index_dtype(maxval=max(len(values), dense.shape[1]))
+    index_type = np.int32 if dense.size < 2**31 else np.int64
     return sparse.csr_array(
         (values, filled.astype(index_type), pointers.astype(index_type)), shape=dense.shape
     )
