@@ -35,6 +35,14 @@ def warn(text: str) -> None:
     warnings.warn(text, DataWarning, stacklevel=level)
 
 
+def warn_of(notes: Iterable[Note], told: Iterable[Note] = ()) -> None:
+    """Warn of the notes that change the result, except those already told."""
+    known = set(told)
+    for note in notes:
+        if note.warns and note not in known:
+            warn(note.text)
+
+
 def plain(value: object) -> object:
     """Replace NumPy scalars by Python's, also inside a tuple."""
     if isinstance(value, tuple):

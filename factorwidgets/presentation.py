@@ -127,6 +127,7 @@ class AnovaPresentation:
         return chart(interaction_plot(found["means"], f"mean {found['response']}", (width, height)))
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
+        from .charts.panel import text
         from .charts.render import png_bundle
 
-        return png_bundle(self.plot().properties(title=repr(self)).to_dict(), repr(self))
+        return png_bundle(self.plot().properties(title=text(self)).to_dict(), repr(self))

@@ -120,3 +120,20 @@ def test_the_raw_stroke_file_draws(method):
     analysis = method(pd.read_csv(cases.SHARED / "data" / "healthcare-dataset-stroke-data.csv"))
     assert len(points(analysis.plot.biplot(), "k")) == len(analysis.categories)
     assert analysis.explorer._scene["error"] == ""
+
+
+def test_names_that_svg_or_javascript_would_trip_on(tmp_path):
+    data = table().assign(q0=["constructor", "a\x01b"] * 20).rename(index={"r1": "r\x1b"})
+    mfa = fw.MFA(data, {"toString": ["x0", "x1"], "__proto__": ["q0", "x2"]})
+    for chart in (mfa.plot.biplot(color="q0", title="\x00"), mfa.plot.rv(), mfa.plot.columns()):
+        chart.save(tmp_path / "chart.svg")
+    assert "toString" in (tmp_path / "chart.svg").read_text(encoding="utf-8")
+
+
+def test_the_most_disputed_rows_are_those_farthest_from_their_partial_points():
+    mfa = fit("MFA", table())
+    apart = sum(
+        ((one - mfa.rows.coord) ** 2).iloc[:, :2].sum(axis=1) for one in mfa.partial_rows.values()
+    )
+    drawn = points(mfa.plot.partial_rows(), "r")
+    assert set(drawn["name"][drawn["selected"] > 0]) == set(apart.nlargest(6).index)

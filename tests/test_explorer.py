@@ -194,3 +194,33 @@ def test_closing_frees_the_data():
     explorer.close()
     gc.collect()
     assert source() is None
+
+
+def test_undo_and_code_bring_back_the_zoom_and_dragged_labels():
+    view = {"zoom": {"rows": (0.1, 0.2, 3)}, "moved": {"rows": {"r0": (30, 30)}}}
+    explorer = fit("MFA", table()).explore(y=3, **view)
+    before = explorer._state.view
+    assert before.moved == view["moved"]
+    assert rerun(explorer, table())[1]._state.view == before
+    for key, value in (("toggle:g0", False), ("y", 1)):
+        gesture(explorer, key, value)
+        assert explorer._state.view.zoom == {}
+        gesture(explorer, "undo")
+        assert explorer._state.view == before
+
+
+def test_groups_keep_their_colours_and_a_column_its_name():
+    explorer = fit("MFA", table().assign(cluster=["u", "v"] * 20)).explore(tab="Groups")
+
+    def colours():
+        found = nodes(explorer._scene["root"])
+        return {node["label"]: node["colour"] for node in found if node["type"] == "switch"}
+
+    before = colours()
+    gesture(explorer, "remove:0")
+    assert colours() == {name: colour for name, colour in before.items() if name != "scaled"}
+    gesture(explorer, "tab:Clusters", True)
+    gesture(explorer, "clusters", 3)
+    assert explorer._panels[0].colours.legend == ["1", "2", "3"]
+    explorer.color = "cluster"
+    assert explorer._panels[0].colours.legend == ["u", "v"]

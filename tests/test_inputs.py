@@ -361,3 +361,24 @@ def test_the_raw_stroke_file(method):
     assert analysis.rows.coord.notna().all(axis=1).sum() == 5110
     assert noted(analysis, "Identifiers", "'id'")
     assert noted(analysis, "201 in 'bmi'")
+
+
+def test_columns_that_are_constant_but_for_rounding():
+    data, steps = sample("PCA"), np.arange(1, 41, dtype="float32")
+    noisy = data.assign(a=(data["x0"] + 0.1) - data["x0"], b=np.float32(0.1) * steps / steps)
+    same_map(fw.PCA(noisy), fw.PCA(data))
+
+
+def test_dates_of_any_type_count_in_days():
+    days = pd.date_range("2020-01-01", periods=40)
+    expected = fw.PCA(sample("PCA").assign(day=range(40)), scale=False)
+    for values in (days, days.date, days.strftime("%Y-%m-%d"), days.to_period("D")):
+        same_map(fw.PCA(sample("PCA").assign(day=values), numeric=["day"], scale=False), expected)
+    with pytest.raises(fw.InputError, match=r"'day'.*pd\.to_datetime"):
+        fw.PCA(sample("PCA").assign(day=days.strftime("%d/%m/%Y")), numeric=["day"])
+
+
+def test_numbers_as_text_are_not_crossed():
+    data = table().assign(price=[f"R$ {i},50" for i in range(40)])
+    with pytest.raises(fw.InputError, match="'price' holds numbers as text"):
+        fw.CA.from_records(data, "price", "q0")

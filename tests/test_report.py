@@ -72,7 +72,10 @@ def test_it_holds_no_unshown_column_and_text_stays_text(tmp_path):
 
 
 def test_the_size_limit_is_kept_and_stated(tmp_path, monkeypatch):
-    monkeypatch.setattr(scenes, "SWITCH_BYTES", 30_000)
+    monkeypatch.setattr(scenes, "SWITCH_BYTES", 90_000)
     text = fw.MFA(STATES, GROUPS).report(tmp_path / "a.html").read_text(encoding="utf-8")
-    count = len(json.loads(stored(text))["scenes"])
+    keys = list(json.loads(stored(text))["scenes"])
+    count = len({key.split("|")[0] for key in keys})
+    assert sum(key.startswith("1111|") for key in keys) == 20
+    assert 1 < count < 16
     assert f"switches work for {count - 1} of 15 changes" in text

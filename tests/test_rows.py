@@ -184,7 +184,7 @@ def test_margins_are_set_aside(label):
 
 def test_an_unlabelled_sum_warns():
     data = sample("CA")
-    with pytest.warns(fw.DataWarning, match="column 'everyone' is the sum"):
+    with pytest.warns(fw.DataWarning, match="column 'everyone' looks like a sum"):
         assert len(fw.CA(data.assign(everyone=data.sum(axis=1))).columns) == 7
 
 
@@ -247,3 +247,47 @@ def test_describe_rows_against_scipy():
     close(fw.CA(counts).describe_rows(chosen, alpha=1).counts.loc["a0", "p_value"], p_value, atol=0)
     with pytest.raises(fw.InputError, match="not all"):
         fw.FAMD(data).describe_rows(data.index)
+
+
+def test_totals_that_are_rounded_or_beside_a_supplementary_column():
+    data = sample("CA")
+    padded = data.assign(age=np.arange(40), Total=data.sum(axis=1))
+    padded.loc["Total"] = padded.sum()
+    padded.loc["Total", "age"] = 20
+    same_map(fw.CA(padded, supplementary=["age"]), fw.CA(data))
+    shares = (padded.drop(columns="age") / data.sum().sum()).round(5)
+    same_map(fw.CA(shares), fw.CA(shares.iloc[:-1, :-1]))
+    with pytest.warns(fw.DataWarning, match="'Total' looks like a sum"):
+        fw.CA(data.assign(Total=data.sum(axis=1) + 7))
+
+
+def test_more_kinds_of_long_form_counts():
+    long = table(n=900)[["q0", "q1", "q2"]].value_counts().reset_index(name="n")
+    coded = long.assign(q0=1 * (long["q0"] == "a"))
+    for call in (
+        lambda: fw.MCA(long.assign(share=long["n"] / 900)),
+        lambda: fw.MCA(coded),
+        lambda: fw.Midova(coded),
+        lambda: fw.MFA(long, {"a": ["q0", "q1"], "b": ["q2"]}),
+        lambda: fw.CA.from_records(long.rename(columns={"n": "people"}), "q1", "q2"),
+    ):
+        with pytest.raises(fw.InputError, match="freq_weights="):
+            call()
+
+
+def test_proportions_are_not_taken_for_observations():
+    with pytest.raises(fw.InputError, match="not proportions"):
+        fw.CA(sample("CA") / 1e4).test_axes()
+    with pytest.warns(fw.DataWarning, match="sum to 1.*use weights="):
+        pca = fw.PCA(sample("PCA"), freq_weights=np.full(40, 1 / 40))
+    with pytest.raises(fw.InputError, match="not proportions"):
+        pca.bootstrap()
+
+
+@pytest.mark.parametrize("column", ["x1", "q2"])
+def test_project_imputes_where_the_table_had_no_gap(column):
+    data = sample("FAMD")
+    data.loc["r0", column] = None
+    options = {"missing": "impute", "impute_tol": 1e-12}
+    both = fw.FAMD(data, supplementary_rows=["r0"], **options)
+    close(fw.FAMD(data[1:], **options).project(data[:1]), both.rows.coord[:1])

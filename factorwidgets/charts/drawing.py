@@ -116,23 +116,30 @@ class Drawing:
             return ratio(squares, self.axes.norms)
         return ratio(squares, self.axes.of_rows(rows, lambda space: space.norms(self.axes.metric)))
 
+    def computed_name(self, name: str) -> str:
+        """``cos2``, ``contrib`` or ``cluster``, in brackets where a column has that name."""
+        return f"({name})" if self.source.has(name) else name
+
+    @cached_property
+    def computed(self) -> str | None:
+        """Which of those colours the rows, if one does."""
+        color = self.view.color
+        return next((n for n in COMPUTED if color in (self.computed_name(n), f"({n})")), None)
+
     @cached_property
     def colour_column(self) -> int | None:
         """The position of the column that colours the rows."""
         name = self.view.color
-        if name == "cluster" and self.view.clusters:  # even if a column has that name
+        if name is None or self.computed:
             return None
-        if name is not None and self.source.has(name):
-            return int(self.source.positions([name])[0])
-        if name is not None and name not in COMPUTED:
+        if not self.source.has(name):
             raise unknown("column to colour by called", name, [*self.source.columns, *COMPUTED])
-        return None
+        return int(self.source.positions([name])[0])
 
-    @cached_property
+    @property
     def measure(self) -> str | None:
         """``cos2`` or ``contrib``, if one of them colours the maps."""
-        name = self.view.color
-        return str(name) if self.colour_column is None and name in MEASURES else None
+        return self.computed if self.computed in MEASURES else None
 
     @cached_property
     def classes(self) -> palette.Classes | None:
@@ -140,7 +147,7 @@ class Drawing:
         if self.measure:
             return palette.of_numbers(MEASURES[self.measure], self.row_measure(self.measure))
         position = self.colour_column
-        if position is None and self.view.color == "cluster":
+        if self.computed == "cluster":
             return palette.of_clusters(self.clustering._codes, self.clustering.n_clusters)
         if position is None:
             return None
@@ -162,14 +169,17 @@ class Drawing:
         pairs = zip(groups, positions.tolist(), strict=True)
         return [f"g{group}" if group >= 0 else f"v{position}" for group, position in pairs]
 
+    def group_colour(self, group: int) -> str:
+        return palette.group_colour(self.view.colours.get(self.group_names[group], group))
+
     def group_key(self, colours: Colours, group: int, listed: bool = True) -> str:
-        return colours.key(text(self.group_names[group]), palette.group_colour(group), listed)
+        return colours.key(text(self.group_names[group]), self.group_colour(group), listed)
 
     def variable_colour(self, position: int) -> str:
         """Its group's colour. Outside groups, categorical variables differ and numbers agree."""
         group, table = self.study.schema.group_of[position], self.study.table
         if self.column_colour or group >= 0:
-            return self.column_colour or palette.group_colour(group)
+            return self.column_colour or self.group_colour(group)
         number = len(self.group_names)
         if self.study.schema.kinds[position] == Kind.CATEGORICAL:
             has_numbers = len(table.numeric) + len(table.counted) > 0

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..methods.mfa_results import disagreement
 from . import labels
 from .cloud import Cloud
 from .drawing import Drawing
 from .layers import Layers
 from .outlines import outlines
-from .panel import INK, MUTED, Frame, Marks, Panel, Window, length, stacked, subset
+from .panel import INK, MUTED, Frame, Marks, Panel, Size, Window, length, stacked, subset
 from .points import LAYOUT_ONLY, ellipse, path
 
-Size = tuple[int, int]
 _FEW = 6
 
 
@@ -78,7 +78,7 @@ def partial_rows(drawing: Drawing, size: Size) -> Panel:
     assert drawing.mfa is not None
     selected, caption = drawing.selected, []
     if selected is None:
-        within = np.nan_to_num(drawing.plane(drawing.mfa.rows, "within_inertia") @ drawing.values)
+        within = disagreement(drawing.mfa.rows, drawing.mfa.groups, drawing.shown)
         selected = np.zeros(len(within), dtype=bool)
         selected[np.argpartition(-within, min(_FEW, len(within) - 1))[:_FEW]] = True
         caption = [f"the {selected.sum()} rows on which the groups differ most"]

@@ -10,11 +10,10 @@ from ..methods.analysis import Analysis
 from ..multiway.loglinear import LogLinear
 from . import maps, palette
 from .drawing import Drawing
-from .panel import INK, MUTED, Colours, Marks, Panel, distinct_texts, marks, stacked, text
+from .panel import INK, MUTED, Colours, Marks, Panel, Size, distinct_texts, marks, stacked, text
 from .points import path, words
 from .view import View
 
-Size = tuple[int, int]
 _MOST_TILES = 1_500
 
 

@@ -1,5 +1,6 @@
 """A panel: the data of one chart, ready to draw, whether in the explorer or by Altair."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -10,10 +11,15 @@ from numpy.typing import NDArray
 from ..arrays import Floats
 
 Marks = dict[str, NDArray[Any]]  # a small table, as columns of equal length
+Size = tuple[int, int]
 SpecName = Literal["map", "bars", "matrix", "sketch", "lines"]
 
 INK = "ink"  # stands for the theme's text colour
 MUTED = "muted"
+# Vega looks a scale's values up in a plain JavaScript object, where these already exist.
+_RESERVED = {"constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toString"}
+_RESERVED |= {"toLocaleString", "valueOf", "__proto__", "__defineGetter__", "__defineSetter__"}
+_UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")  # SVG cannot hold them
 
 
 def marks(**columns: Any) -> Marks:
@@ -50,7 +56,7 @@ def text(label: Any) -> str:
     """A label of any type, as it is drawn."""
     if isinstance(label, tuple):
         return " · ".join(text(part) for part in label)
-    return " ".join(str(label).split()).removesuffix(" 00:00:00")
+    return _UNPRINTABLE.sub("\ufffd", " ".join(str(label).split())).removesuffix(" 00:00:00")
 
 
 def shortened(label: str, longest: int) -> str:
@@ -81,6 +87,8 @@ class Colours:
         self.title = ""
 
     def key(self, label: str, colour: str, listed: bool = True) -> str:
+        if label in _RESERVED:
+            label += " "
         while self.scale.setdefault(label, colour) != colour:
             label += " "
         if listed and label not in self.legend:
@@ -97,11 +105,11 @@ class Frame(NamedTuple):
     span_y: float
 
     @classmethod
-    def around(cls, x: Floats, y: Floats, margin: float = 0.09) -> "Frame":
+    def around(cls, x: Floats, y: Floats) -> "Frame":
         """Those points and the origin."""
         left, right = float(x.min(initial=0)), float(x.max(initial=0))
         bottom, top = float(y.min(initial=0)), float(y.max(initial=0))
-        extra = 2 * margin * (max(right - left, top - bottom) or 1)
+        extra = 0.18 * (max(right - left, top - bottom) or 1)
         return cls(
             (left + right) / 2, (bottom + top) / 2, right - left + extra, top - bottom + extra
         )
@@ -156,7 +164,7 @@ class Panel:
                 zip(("left", "right", "bottom", "top", "unit"), map(float, limits), strict=True)
             ),
             "x_title": self.x_title,
-            "y_title": self.y_title,
+            "y_title": text(self.y_title),
             "keys": list(self.colours.scale),
             "colours": list(self.colours.scale.values()),
             "slant": self.slant,

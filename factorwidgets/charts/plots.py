@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..arrays import Mask
 from ..core.elements import axis_index
 from ..errors import InputError, unknown
 from ..methods.analysis import Analysis
@@ -14,15 +13,9 @@ from ..tables.rows import choose_rows
 from . import maps, summaries
 from .dendrogram import dendrogram
 from .drawing import Drawing, with_axes
-from .panel import Panel
+from .panel import Panel, Size
 from .render import Chart, chart
 from .view import View
-
-
-def selected_rows(analysis: Analysis, selection: Any) -> Mask | None:
-    """The rows meant by labels or a mask; None for none."""
-    chosen = choose_rows(analysis._fit.study.source, row_choice(selection))
-    return chosen if chosen.any() else None
 
 
 class Plots:
@@ -126,13 +119,17 @@ class Plots:
         y: int,
         color: Any,
         view: dict[str, Any],
-        size: maps.Size = (560, 440),
+        size: Size = (560, 440),
     ) -> Chart:
-        axes = {name: axis for name, axis in (("x", x), ("y", y)) if axis != getattr(View, name)}
+        axes = {
+            name: axis
+            for name, axis in (("x", x), ("y", y))
+            if axis != getattr(View, name) or x == y == 1
+        }
         return self._chart(draw, {**axes, "color": color, **view}, size)
 
     def _chart(
-        self, draw: Callable[[Drawing, maps.Size], Panel], settings: dict[str, Any], size: maps.Size
+        self, draw: Callable[[Drawing, Size], Panel], settings: dict[str, Any], size: Size
     ) -> Chart:
         width = whole_number(settings.pop("width", size[0]), "width", least=50)
         height = whole_number(settings.pop("height", size[1]), "height", least=50)
@@ -141,7 +138,8 @@ class Plots:
         analysis = with_axes(self._analysis, view.x, view.y)
         if "bootstrap" in self._given:
             axis_index(max(view.x, view.y), max(self._analysis.n_components, 2))
-        drawing = Drawing(analysis, view, selected_rows(analysis, selection), **self._given)
+        chosen = choose_rows(analysis._fit.study.source, row_choice(selection))
+        drawing = Drawing(analysis, view, chosen if chosen.any() else None, **self._given)
         _ = drawing.colour_column  # refuses an unknown column, even on a map without rows
         panel = draw(drawing, (width, height))
         panel.title = panel.title if title is None else str(title)
@@ -153,7 +151,6 @@ class ClusterPlots:
 
     def __init__(self, clustering: Any) -> None:
         self._plots = Plots(clustering._analysis, clustering=clustering)
-        self._count = clustering.n_clusters
 
     def dendrogram(self, **view: Any) -> Chart:
         """The tree, or its top if it is large, with the cut."""
@@ -161,4 +158,4 @@ class ClusterPlots:
 
     def rows(self, x: int = 1, y: int = 2, **view: Any) -> Chart:
         """The rows, coloured by cluster."""
-        return self._plots.rows(x, y, "cluster", clusters=self._count, **view)
+        return self._plots.rows(x, y, "(cluster)", **view)

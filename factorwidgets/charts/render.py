@@ -10,7 +10,7 @@ import altair as alt
 import pandas as pd
 
 from .labels import FONT
-from .panel import INK, MUTED, Panel, SpecName, length, marks, subset
+from .panel import INK, MUTED, Panel, SpecName, length, marks, subset, text
 from .specs import VALUES, Setting, axis_style, specify
 
 
@@ -29,11 +29,16 @@ class Chart(alt.LayerChart):
 
 def chart(panel: Panel) -> Chart:
     """That panel, with its data inside."""
-    values = VALUES | panel.values() | {"width": panel.size[0], "height": panel.size[1]}
+    values: dict[str, Any] = (
+        VALUES | panel.values() | {"width": panel.size[0], "height": panel.size[1]}
+    )
     values["colours"] = [values[c] if c in (INK, MUTED) else c for c in panel.values()["colours"]]
     tables = dict(panel.data)
     if panel.spec == "map":
         tables["origin"] = marks(x=0, y=0)
+        if points := tables.get("points"):  # hollow points are outlined in their colour
+            shades = dict(zip(values["keys"], values["colours"], strict=True))
+            tables["points"] = points | marks(colour=[shades[key] for key in points["key"]])
         if stars := tables.get("stars"):
             tables["stars"] = subset(stars, stars["lit"])
     frames = {name: pd.DataFrame(table) for name, table in tables.items() if length(table)}
@@ -44,7 +49,7 @@ def chart(panel: Panel) -> Chart:
     scale = {"domain": values["keys"], "range": values["colours"]}
     colour = {"field": "key", "type": "nominal", "scale": scale, "legend": legend}
     setting = Setting(frames.get, values.get, lambda name: json.dumps(values[name]), colour, True)
-    title: dict[str, Any] = {"text": panel.title, "font": FONT, "fontSize": 13}
+    title: dict[str, Any] = {"text": text(panel.title), "font": FONT, "fontSize": 13}
     title |= {"anchor": "start", "frame": "group"}
     if panel.caption:
         notes = "; ".join(panel.caption)

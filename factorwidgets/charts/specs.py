@@ -27,8 +27,6 @@ VALUES = {
     **dict.fromkeys(["left", "bottom"], 0),
     **dict.fromkeys(["right", "top", "unit"], 1),
     **dict.fromkeys(["x_title", "y_title"], ""),
-    "keys": [],
-    "colours": [],
     "slant": 0,
     "ink": "#212121",
     "muted": "#666666",
@@ -148,7 +146,6 @@ def _map(layers: _Layers) -> None:
     tips = {"x": {**x, "field": "x2"}, "y": {**y, "field": "y2"}}
     add("stars", "circle", {"size": 22, "opacity": 1}, "datum.lit", **tips, color=colour)
 
-    stroke = f"{expression('colours')}[indexof({expression('keys')}, datum.key)]"
     add(
         "points",
         "point",
@@ -156,7 +153,7 @@ def _map(layers: _Layers) -> None:
             "filled": True,
             "shape": _expr("datum.shape"),
             "angle": _expr("datum.angle"),
-            "stroke": _expr(stroke),
+            "stroke": _expr("datum.colour"),
             "strokeWidth": _expr("datum.hollow ? 1.4 : 0"),
             "fillOpacity": _expr("datum.hollow ? 0 : datum.shape == 'circle' ? 0.8 : 1"),
             "opacity": _expr("datum.faded ? 0.2 : 1"),

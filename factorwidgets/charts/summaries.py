@@ -6,9 +6,7 @@ from ..arrays import Floats, Ints, dense
 from ..methods.ca import CA
 from . import palette
 from .drawing import Drawing
-from .panel import Colours, Marks, Panel, distinct_texts, marks, shortened, text
-
-Size = tuple[int, int]
+from .panel import Colours, Marks, Panel, Size, distinct_texts, marks, shortened, text
 
 
 def scree(drawing: Drawing, size: Size) -> Panel:

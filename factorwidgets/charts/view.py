@@ -12,8 +12,29 @@ CHOICES: dict[str, tuple[str | None, ...]] = {
     "size": (None, "mass", "contrib"),
     "ellipses": (None, "confidence", "concentration", "hull"),
     "scaling": ("symmetric", "row-principal", "column-principal", "contribution"),
+    "tab": (
+        None,
+        "Biplot",
+        "Columns",
+        "Categories",
+        "Partial points",
+        "Partial axes",
+        "Axis description",
+        "Tables",
+        "Selection",
+        "Clusters",
+        "Stability",
+        "Groups",
+        "Display",
+        "Notes",
+        "Code",
+        "Export",
+    ),
 }
 LAYERS = ("rows", "columns", "categories", "supplementary", "labels")
+_TYPES: dict[str, Any] = {"find": str, "influence": bool | None}
+_TYPES |= dict.fromkeys(["join", "regions", "test_axes"], bool)
+_TYPES |= dict.fromkeys(["zoom", "moved", "titles", "colours"], Mapping)
 _RANGES = {
     "level": (0.01, 0.999),
     "min_row_cos2": (0, 1),
@@ -48,6 +69,7 @@ class View:
     influence: bool | None = None  # None shows it when it is quick to compute
     highlight: str | None = None  # the id of a group or variable
     tab: str | None = None
+    colours: Mapping[Hashable, int] = field(default_factory=dict)  # of groups, where not in order
     # By panel: the centre and magnification; each dragged label's offset in pixels; the title.
     zoom: Mapping[str, tuple[float, float, float]] = field(default_factory=dict)
     moved: Mapping[str, Mapping[str, tuple[float, float]]] = field(default_factory=dict)
@@ -81,6 +103,10 @@ def _checked(name: str, value: Any) -> Any:
             raise InputError(f"{name} must lie between {low} and {high}, not {quote(value)}.")
     if name == "color" and not isinstance(value, Hashable):
         raise InputError("color takes the name of a column. Add those values to the table first.")
+    if name in _TYPES and not isinstance(value, _TYPES[name]):
+        raise InputError(
+            f"{name} takes a value like {getattr(View(), name)!r}, not {quote(value)}."
+        )
     if name == "hide":
         for layer in (value := as_tuple(value)):
             if layer not in LAYERS:

@@ -22,6 +22,8 @@ from ..arrays import (
     sum_by,
 )
 
+ROUNDING = 1e-13  # a column that varies by less, relative to its size, is constant
+
 
 class Block(Protocol):
     width: int
@@ -65,7 +67,7 @@ class NumberBlock:
             lines = careful[part]
             held = values[lines].take(active, axis=1)
             low, high = np.fmin.reduce(held, axis=1), np.fmax.reduce(held, axis=1)
-            constant[lines] = ~(high - low > 8 * EPS * np.abs(high))
+            constant[lines] = ~(high - low > ROUNDING * np.abs(high))
             held -= low[:, None]
             known = ~np.isnan(held)
             np.fmax(held, 0, out=held)  # gaps become 0

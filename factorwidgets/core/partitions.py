@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import EPS, Floats, Mask, count, ratio
+from ..arrays import Floats, Mask, count, ratio
 from ..errors import InputError, Note, plural, quote
 from ..tables.rows import RowRoles, gap_notes, read_weights, unusable_rows
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
 from ..tables.study import Study
+from .blocks import ROUNDING
 from .eigen import Spectrum, singular
 from .products import Part, Products, TallProducts, covariance_matrix
 from .space import Space
@@ -56,7 +57,7 @@ class SummedProducts(TallProducts):
         space = Space(study, np.zeros(0, dtype=bool))
         space.recentre(sums.means, sums.rows["active"])
         variances = sums.covariance.diagonal()[space.numbers]
-        space.number_block.constant = variances <= (8 * EPS * sums.means[space.numbers]) ** 2
+        space.number_block.constant = variances <= (ROUNDING * sums.means[space.numbers]) ** 2
         Products.__init__(self, space)
         self.matrix, self.sums, self.row_rule = sums.covariance, sums, row_rule
 
@@ -114,7 +115,7 @@ def _in_whole(rows: RowRoles, sums: Sums) -> SomeRows:
 
 def _row_rule(study: Study) -> object:
     """What decides the rows' weights. A toggle only changes it by way of gaps."""
-    options, gappy = study.options, tuple(study.table.gaps(study.table.cells, study.active))
+    options, gappy = study.options, tuple(study.gaps)
     can_be_empty = len(gappy) == study.active.sum() and not options.keep_empty_rows
     by_gaps = (
         (options.missing, gappy) if gappy and (can_be_empty or options.missing != "mean") else None

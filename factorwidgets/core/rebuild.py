@@ -56,6 +56,8 @@ def completed(fit: Fit) -> pd.DataFrame:
         for position, dtype in zip(positions, dtypes, strict=True):
             if dtype != np.float64 and pd.api.types.is_float_dtype(dtype):
                 frame.isetitem(position, frame.iloc[:, position].astype(dtype).array)
+            elif isinstance(dtype, pd.api.extensions.ExtensionDtype):  # a mean is seldom whole
+                frame.isetitem(position, frame.iloc[:, position].astype("Float64").array)
     categorical = np.isin(np.arange(len(study.active)), table.categorical)
     for position, gap in table.gaps(table.cells, categorical).items():
         if (gap := gap & analysed).any():

@@ -10,10 +10,11 @@ import pandas as pd
 from ..arrays import Floats, Ints, require_memory
 from ..core.axes import Axes
 from ..core.elements import axis_index, dimensions
-from ..errors import InputError, quote
+from ..errors import InputError
 from ..presentation import BootstrapPresentation
 from ..progress import tracked
-from .resample import generator, only_counts, resampled
+from ..tables.options import proportion
+from .resample import generator, resampled
 
 if TYPE_CHECKING:
     from ..methods.analysis import Analysis
@@ -57,8 +58,7 @@ class Replicates:
 
     def _shapes(self, axes: list[int], level: float, lines: Ints | slice = slice(None)) -> Floats:
         """Around each estimate, the ellipse shaped like its replicates that holds that share."""
-        if not 0 < level < 1:
-            raise InputError(f"level must lie between 0 and 1, not {quote(level)}.")
+        proportion(level, "level")
         errors = self._values[:, lines][..., axes] - self._estimate[lines][:, axes]
         known = np.nan_to_num(errors)
         shapes = np.einsum("bei,bej->eij", known, known) / len(errors)
@@ -81,11 +81,14 @@ class Bootstrap(BootstrapPresentation):
     rows: Replicates
 
     def __init__(self, analysis: "Analysis", n: int, seed: int) -> None:
-        rng, fit = generator(analysis._rules, n, seed), analysis._all_rows("bootstrap")
-        self._analysis, self.n, self._seed = analysis, n, seed
+        fit = analysis._to_resample("bootstrap")
+        rng = generator(fit.study, n, seed)
+        self._analysis, self.n = analysis, n
         tables = [(name, "coord") for name in ("columns", "categories", "variables")]
         tables += [("groups", "coord")] * analysis._rules.by_group
-        tables += [("rows", "coord")] * only_counts(fit.study) + [("columns", "cor")]
+        tables += [("rows", "coord")] * fit.study.table.only_counts(fit.study.active) + [
+            ("columns", "cor")
+        ]
         self._tables = {}
         for name, aid in tables:
             elements = getattr(analysis, name)

@@ -14,7 +14,6 @@ from ..core.elements import dimensions
 from ..core.fit import Fit
 from ..errors import InputError, quote
 from ..presentation import ClusterPresentation
-from ..tables.options import whole_number
 from . import tails, ward
 from .describe import RowsDescription, compare_means, describe_rows, significant
 
@@ -75,10 +74,7 @@ class Clustering(ClusterPresentation):
         self, analysis: "Analysis", tree: Tree, n_clusters: int | None, consolidate: bool
     ) -> None:
         self._analysis, self._fit, self._tree = analysis, analysis._fit, tree
-        self.suggested, self.n_axes = tree.suggestion, len(tree.scores)
-        self.n_clusters = self.suggested
-        if n_clusters is not None:
-            self.n_clusters = whole_number(n_clusters, "n_clusters", least=2)
+        self._count = n_clusters or tree.suggestion
         if self.n_clusters > tree.n_leaves:
             raise InputError(
                 f"n_clusters is {n_clusters}, but the tree has {tree.n_leaves} leaves."
@@ -95,6 +91,19 @@ class Clustering(ClusterPresentation):
         others = np.flatnonzero(self._fit.study.rows.supplementary & ~self._fit.unplaced)
         self._codes[others] = ward.nearest(tree.scores[:, others], self._centres)
         self._codes[tree.rows] = rank[labels]
+
+    @property
+    def n_clusters(self) -> int:
+        return self._count
+
+    @property
+    def suggested(self) -> int:
+        """The number of clusters that ``cluster()`` picks."""
+        return self._tree.suggestion
+
+    @property
+    def n_axes(self) -> int:
+        return len(self._tree.scores)
 
     @property
     def labels(self) -> "pd.Series[int]":

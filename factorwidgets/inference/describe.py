@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields
 from html import escape
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,8 @@ from ..arrays import Floats, Mask, ratio
 from ..core.blocks import NumberBlock
 from ..core.elements import Categories, Columns, Variables
 from ..core.fit import Fit
-from ..errors import InputError, quote
+from ..errors import InputError
+from ..tables.options import proportion
 from . import tails
 
 
@@ -161,8 +161,7 @@ def significant(
     table: dict[str, Any], index: "pd.Index[Any]", order: Floats, alpha: float
 ) -> pd.DataFrame:
     """The lines whose ``p_value`` is at most ``alpha`` (all, if it is 1), by increasing order."""
-    if not isinstance(alpha, Real) or not 0 <= alpha <= 1:
-        raise InputError(f"alpha must lie between 0 and 1, not {quote(alpha)}.")
+    proportion(alpha, "alpha")
     lines = np.argsort(order, kind="stable")
     if alpha < 1:
         lines = lines[table["p_value"][lines] <= alpha]

@@ -18,17 +18,23 @@ from ..tables.study import Study
 from ..tables.table import Cells, Table
 
 
+def _anywhere(gaps: dict[int, Mask], n_rows: int) -> Mask:
+    return np.logical_or.reduce([np.zeros(n_rows, dtype=bool), *gaps.values()])
+
+
 class _Gaps:
     """The rows that have gaps in active variables, on some columns of a space."""
 
     def __init__(
-        self, table: Table, space: Space, active: Mask, columns: Ints, rows: Ints | None = None
+        self,
+        table: Table,
+        space: Space,
+        gaps: dict[int, Mask],
+        columns: Ints,
+        rows: Ints | None = None,
     ) -> None:
-        gaps = table.gaps(space.cells, active)
         if rows is None:
-            rows = np.flatnonzero(
-                np.logical_or.reduce([np.zeros(space.n_rows, bool), *gaps.values()])
-            )
+            rows = np.flatnonzero(_anywhere(gaps, space.n_rows))
         require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
         holes = np.zeros((len(columns), len(rows)), dtype=bool)
         for line, position in enumerate(table.variable[columns].tolist()):
@@ -77,10 +83,10 @@ class Imputer:
             filled += weights.take(gaps.lines) * line.take(gaps.places)
         return filled
 
-    def complete(self, cells: Cells, exposure: Floats | None) -> Cells:
+    def complete(self, cells: Cells, exposure: Floats | None, holes: dict[int, Mask]) -> Cells:
         """Those cells, with the gaps of the active variables filled."""
         space = self.space.over(cells, exposure)
-        gaps = _Gaps(self.table, space, self.active, self.columns)
+        gaps = _Gaps(self.table, space, holes, self.columns)
         column, row = self.columns[gaps.lines], gaps.rows[gaps.places]
         values = self.predicted(gaps) + space.means[column]
 
@@ -89,7 +95,7 @@ class Imputer:
             numbers = numbers.copy()
             numbers[column[numeric], row[numeric]] = values[numeric]
         imputed = self.table.imputed_levels(self.active)
-        if imputed.any():
+        if imputed.any() or not numeric.all():
             levels = np.arange(space.levels.start, space.width)
             require_memory(
                 2 * len(levels) * space.n_rows, "Imputing answers", "Use missing='mean'."
@@ -116,9 +122,9 @@ def impute(
     columns = np.flatnonzero(usable)
     if not len(columns):
         raise InputError("There is nothing to impute from: the active rows have no values.")
-    incomplete = np.logical_or.reduce(list(table.gaps(space.cells, study.active).values()))
+    incomplete = _anywhere(study.gaps, space.n_rows)
     moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
-    gaps = _Gaps(table, space, study.active, columns, moments.rows)
+    gaps = _Gaps(table, space, study.gaps, columns, moments.rows)
     values = gaps.known.copy(order="C")
     moments.update(values)
     filled = ratio(moments.means, 1 - gaps.mask @ moments.masses, undefined=0)[gaps.lines]

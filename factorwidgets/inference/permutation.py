@@ -11,6 +11,7 @@ from ..core.elements import dimensions
 from ..errors import InputError, quote
 from ..presentation import AxesTestPresentation
 from ..progress import tracked
+from ..tables.options import proportion
 from .resample import expanded, generator, shuffled
 
 if TYPE_CHECKING:
@@ -48,10 +49,11 @@ def permutation_test(analysis: "Analysis", n: int, seed: int, alpha: float) -> A
     In CA the total inertia is itself the association, and real axes take nothing from the noise.
     So there each eigenvalue is compared with the first of the independent tables.
     """
-    rng = generator(analysis._rules, n, seed)
-    if not 0 < alpha < 1 or (n + 1) * alpha < 1:
+    study = analysis._to_resample("test_axes").study
+    rng = generator(study, n, seed)
+    if proportion(alpha, "alpha") == 1 or (n + 1) * alpha < 1:
         raise InputError(f"alpha must lie between 1 / (n + 1) and 1, not {quote(alpha)}.")
-    study = expanded(analysis._all_rows("test_axes").study)
+    study = expanded(study)
     k = min(len(analysis._spectrum), max(_FEWEST_TESTED, analysis.n_components))
     is_ca = analysis._rules.method == "CA"
     # A dense solver gives every eigenvalue, however few axes are kept.

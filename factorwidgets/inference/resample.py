@@ -10,27 +10,28 @@ from ..arrays import Floats, Ints, is_sparse
 from ..errors import InputError
 from ..tables.options import whole_number
 from ..tables.rows import RowRoles
-from ..tables.schema import Rules
 from ..tables.study import Study
 
 _MOST_EXPANDED = 5_000_000
 
 
-def generator(rules: Rules, n: int, seed: int) -> np.random.Generator:
-    if rules.computed:
-        raise InputError("This table was computed from a model, so it cannot be resampled.")
+def generator(study: Study, n: int, seed: int) -> np.random.Generator:
+    """Refuse proportions in place of counts: they say nothing of how much was observed."""
+    roles = study.rows
+    for amounts, what in ((roles.exposure, "counts"), (roles.frequency, "freq_weights")):
+        if amounts is not None and amounts[roles.active].mean() < 0.999:
+            raise InputError(
+                f"The {what} sum to {amounts[roles.active].sum():.3g}, less than one for each row. "
+                "Resampling needs numbers of observations, not proportions."
+            )
     whole_number(n, "n", least=10)
     return np.random.default_rng(whole_number(seed, "seed", least=0))
-
-
-def only_counts(study: Study) -> bool:
-    return bool(study.active.sum() == study.active[study.table.counted].sum())
 
 
 def resampled(study: Study, rng: np.random.Generator) -> Study:
     """Rows drawn with replacement; or, if only counts are active, a multinomial draw of cells."""
     roles = study.rows
-    if only_counts(study):
+    if study.table.only_counts(study.active):
         cells = sparse.coo_array(study.table.cells.counts)
         lines, rows = cells.coords
         # Each table is drawn apart, and so are its supplementary rows and columns.

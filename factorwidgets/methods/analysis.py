@@ -14,7 +14,7 @@ from ..core.fit import Fit, Weighting, active_part, numbers_of
 from ..core.partitions import summed
 from ..core.products import Products, products_for
 from ..core.space import Space
-from ..errors import Note, listing, plural, warn
+from ..errors import InputError, Note, listing, plural, warn_of
 from ..inference.bootstrap import Bootstrap
 from ..inference.cluster import Clustering, Tree
 from ..inference.describe import AxisDescription, RowsDescription, describe_axis, describe_rows
@@ -103,7 +103,11 @@ class Analysis(Presentation):
             space = Space(study, reference, self._filled)
             if study.imputes:
                 self._imputer = self._impute(study, space)
-                space = Space(study, reference, self._imputer.complete(space.cells, space.exposure))
+                space = Space(
+                    study,
+                    reference,
+                    self._imputer.complete(space.cells, space.exposure, study.gaps),
+                )
             products = products_for(space)
         self._fit = Fit(study, products, self._weigh(study, products))
 
@@ -116,6 +120,11 @@ class Analysis(Presentation):
             and np.array_equal(count_reference, self._fit.axes.space.count_reference)
             and study.imputation_settings == own.imputation_settings
         )
+
+    def _to_resample(self, what: str) -> Fit:
+        if self._rules.computed or self._filled is not None:
+            raise InputError(f"{what} needs observed data, and this table comes from a model.")
+        return self._all_rows(what)
 
     def _resampled(self, study: Study) -> Self:
         """The same method on other rows or values."""
@@ -144,10 +153,7 @@ class Analysis(Presentation):
         return [*self._first_notes, *self._fit.study.notes, *imputation, *self._fit.notes]
 
     def _warn(self, since: "Analysis | None") -> None:
-        told = set(since._notes if since else ())
-        for note in self._notes:
-            if note.warns and note not in told:
-                warn(note.text)
+        warn_of(self._notes, since._notes if since else ())
 
     def refit(self, **options: Any) -> Self:
         """A new analysis with those options replaced, reusing every cached product.
@@ -273,18 +279,22 @@ class Analysis(Presentation):
         if isinstance(new_rows, pd.Series):
             new_rows = new_rows.to_frame().T.infer_objects()
         if isinstance(new_rows, Mapping):
-            new_rows = grouped(new_rows)[0]
+            new_rows = grouped(new_rows, keyed=self._fit.study.source.columns.nlevels == 2)[0]
         study, axes = self._fit.study, self._fit.axes
         new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)), kept=False)
-        cells, gaps = study.table.encode(new, study.active)
+        new.row_names, imputed = new.index, study.options.missing == "impute"
+        cells, gaps = study.table.encode(new, study.active, imputed=imputed)
         empty, incomplete = unusable_rows(study.table, new, gaps, study.active, study.options)
         unplaced, exposure = empty | incomplete, None
         if study.rows.exposure is not None:
             live = study.active[study.table.counted] & (axes.space.means[axes.space.counts] > 0)
             exposure = live.astype(float) @ cells.counts
             unplaced |= exposure == 0
-        if self._imputer is not None:
-            cells = self._imputer.complete(cells, exposure)
+        if imputed and gaps:
+            imputer = self._imputer or self._once(
+                "imputer", lambda: self._impute(study, axes.space)
+            )
+            cells = imputer.complete(cells, exposure, gaps)
         coord = axes.space.over(cells, exposure).scores(axes.loadings)
         coord[:, unplaced] = np.nan
         return by_axis(coord.T, new.index)
@@ -305,6 +315,8 @@ class Analysis(Presentation):
 
         Without ``n_clusters`` a number is suggested. ``consolidate`` refines the cut by k-means.
         """
+        if n_clusters is not None:
+            whole_number(n_clusters, "n_clusters", least=2)
         tree = self._tree(n_axes)
         key = (tree, n_clusters, consolidate)
         return self._once(key, lambda: Clustering(self, tree, n_clusters, consolidate))

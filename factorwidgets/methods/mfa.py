@@ -178,7 +178,7 @@ class MFA(Analysis):
     def rv_test(self, a: Hashable, b: Hashable) -> RVTest:
         """Whether two groups agree more than they would with their rows shuffled."""
         for name in (a, b):
-            if name not in self._balance.parts:
+            if name not in list(self._balance.parts):
                 raise unknown("group that varies called", name, self._balance.parts)
         parts = self._balance.parts[a], self._balance.parts[b]
         names = self._balance.names

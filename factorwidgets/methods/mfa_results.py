@@ -180,6 +180,12 @@ class PartialRows(Rows, _SeenByGroups):
         return scores.T
 
 
+def disagreement(rows: Rows, groups: GroupResults, axes: list[int]) -> Floats:
+    """Each row's percentage of the partial points' spread, over those axes together."""
+    within = groups._within[axes]
+    return ratio(np.nan_to_num(rows._array("within_inertia")[:, axes]) @ within, within.sum(), 0)
+
+
 class PartialCategories(Categories, _SeenByGroups):
     """Results for the categories of an MFA."""
 

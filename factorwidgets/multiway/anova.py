@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from ..arrays import ratio
-from ..errors import InputError, p_text, quote, warn
+from ..errors import InputError, p_text, quote, warn_of
 from ..presentation import AnovaPresentation
 from ..tables.options import Names, as_tuple, checked_option
 from ..tables.reading import check_header, to_source
@@ -63,9 +63,7 @@ def anova_interaction(
             f"Column {quote(response)} has no finite value in row {source.row_name(row)}. Drop "
             "such rows with .dropna()."
         )
-    for note in seen.notes:
-        if note.warns:
-            warn(note.text)
+    warn_of(seen.notes)
 
     (cells, shape), counts = seen.cells(), seen.table()
     origin = values[seen.rows][0]

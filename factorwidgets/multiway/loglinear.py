@@ -162,6 +162,8 @@ class LogLinear(Model):
 
     def compare(self, other: "LogLinear") -> Comparison:
         """Test the smaller of two nested models of one table against the larger."""
+        if not isinstance(other, LogLinear):
+            raise InputError(f"compare takes another LogLinear, not a {type(other).__name__}.")
         if self._seen.names != other._seen.names or not np.array_equal(self._table, other._table):
             raise InputError(
                 "The two models must be of the same table. A variable that has no interaction "

@@ -11,7 +11,7 @@ import pandas as pd
 from ..arrays import Floats, Ints, Mask, chunks, require_memory
 from ..errors import InputError, Note, listing, plural, quote, unknown
 from ..progress import tracked
-from ..tables.options import Names, Options, as_tuple, whole_number
+from ..tables.options import Names, Options, as_tuple, proportion, whole_number
 from ..tables.records import refuse_long_form
 from ..tables.schema import Kind, Rules, infer_schema
 from .exact import adjusted, exact_test
@@ -68,7 +68,7 @@ class Midova(Model):
         deepest = None if max_level is None else whole_number(max_level, "max_level")
         if not isinstance(threshold, Real) or not float(threshold) >= 0:
             raise InputError(f"threshold must be 0 or more, not {quote(threshold)}.")
-        if adjust not in _ADJUSTMENTS:
+        if adjust not in list(_ADJUSTMENTS):
             raise unknown("adjustment", adjust, ["holm", "bh", "none"])
         source, options = self._source, Options(freq_weights=freq_weights)
         schema = infer_schema(source, options, _RULES)
@@ -151,8 +151,7 @@ class Midova(Model):
         ``grade`` is ±2 below 0.01, ±1 below 0.05, and else 0; + means more often together than the
         lower orders explain. ``involving`` (variables or items) filters after the adjustment.
         """
-        if not isinstance(alpha, Real) or not 0 <= alpha <= 1:
-            raise InputError(f"alpha must lie between 0 and 1, not {quote(alpha)}.")
+        proportion(alpha, "alpha")
         items, parts = [], []
         for level in self._lattice.levels:
             tests = self._tested(level, alpha)

@@ -1,14 +1,14 @@
 """What the multiway analyses share: reading complete records, and refitting."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, require_memory
-from ..errors import InputError, Note, listing, plural, quote, unknown, warn
+from ..errors import InputError, Note, listing, plural, quote, unknown, warn_of
 from ..presentation import ModelPresentation
 from ..tables.levels import Levels
 from ..tables.options import checked_option
@@ -52,19 +52,17 @@ def observe(
     positions = source.positions(names)
     if len(set(positions.tolist())) < len(positions):
         raise InputError(f"The variables must differ, and they are {listing(names)}.")
-    variables: list[Levels] = [source.levels(position) for position in positions.tolist()]
+    variables: list[Levels] = [source.factor(position) for position in positions.tolist()]
     gaps = {
-        name: levels.codes == len(levels.labels) - 1
-        for name, levels in zip(names, variables, strict=True)
-        if levels.has_gaps
+        name: levels.gaps for name, levels in zip(names, variables, strict=True) if levels.has_gaps
     }
     rows = np.ones(len(source.index), dtype=bool)
     if len(gaps) == len(names):
         rows = ~np.logical_and.reduce(list(gaps.values()))
     for name, gap in gaps.items():
-        if (gap & rows).any():
+        for row in np.flatnonzero(gap & rows)[:1].tolist():
             raise InputError(
-                f"Column {quote(name)} has no value in row {source.row_name((gap & rows).argmax())}"
+                f"Column {quote(name)} has no value in row {source.row_name(row)}"
                 ". Drop such rows with .dropna(), or give them a level with .fillna()."
             )
     notes = [note for levels in variables for note in levels.notes]
@@ -103,9 +101,7 @@ class Model(ModelPresentation):
         self._source = to_source(data, in_memory=True)
         check_header(self._source)
         self._prepare(options)
-        for note in self._notes:
-            if note.warns:
-                warn(note.text)
+        warn_of(self._notes)
 
     def _prepare(self, options: dict[str, Any]) -> None:
         weights = checked_option("freq_weights", options["freq_weights"])
@@ -118,11 +114,16 @@ class Model(ModelPresentation):
 
     def refit(self, **options: Any) -> Self:
         """A new analysis of the same table, with those options replaced."""
+        model = self._refit(options)
+        warn_of(model._notes, told=self._notes)
+        return model
+
+    def _refit(self, options: Mapping[str, Any]) -> Self:
         for name in options.keys() - self._options.keys():
             raise unknown("option", name, self._options)
         model = type(self).__new__(type(self))
         model._source = self._source
-        model._prepare(self._options | options)
+        model._prepare({**self._options, **options})
         return model
 
     @property

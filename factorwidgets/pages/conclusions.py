@@ -14,12 +14,12 @@ from .toggles import shows_influence
 def clusters_tab(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
     clustering = drawing.clustering
     k, tree = clustering.n_clusters, clustering._tree
-    coloured = drawing.classes is not None and state.view.color == "cluster"
+    coloured = drawing.computed == "cluster"
     number = min(state.ui.get("cluster", 1), k)
     members = clustering._codes == number - 1
 
     def recut(state: State, count: int) -> State:
-        return state.viewed(clusters=count, color="cluster")
+        return state.viewed(clusters=count, color=drawing.computed_name("cluster"))
 
     def colour(state: State, on: bool) -> State:
         return recut(state, k) if on else state.viewed(color=None)

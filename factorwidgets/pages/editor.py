@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from ..charts.drawing import Drawing
 from ..charts.panel import text
-from ..errors import InputError, quote
+from ..errors import InputError, plural, quote
 from ..tables.options import Group, GroupKind
 from .page import Node, Page
 from .state import State
@@ -109,7 +109,7 @@ def _group_line(
             lambda s: moved(s, group.columns, _NONE),
             title=f"Remove {label}",
         ),
-        page.text("size", f"{len(group.columns):,} column{'s' * (len(group.columns) > 1)}", "hint"),
+        page.text("size", plural(len(group.columns), "column"), "hint"),
     ]
     return page.box(f"group:{number}", "bar", nodes)
 
@@ -138,7 +138,8 @@ def renamed(state: State, old: Hashable, new: str) -> State:
         raise InputError(f"A group needs a name of its own, and {quote(new)} is not one.")
     supplementary = tuple(new if name == old else name for name in state.options["supplementary"])
     groups = {new if name == old else name: group for name, group in groups.items()}
-    return state.refitted(groups=groups, supplementary=supplementary)
+    colours = {new if name == old else name: at for name, at in state.view.colours.items()}
+    return state.refitted(groups=groups, supplementary=supplementary).viewed(colours=colours)
 
 
 def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
@@ -149,4 +150,15 @@ def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
     if state.analysis._rules.by_group and state.options["exclude"]:
         analysed = {column for group in groups.values() for column in group.columns}
         options["exclude"] = tuple(pair for pair in state.options["exclude"] if pair[0] in analysed)
-    return state.refitted(**options).viewed(highlight=None)
+    return state.refitted(**options).viewed(highlight=None, colours=_colours(state, groups))
+
+
+def _colours(state: State, groups: dict[Hashable, Group]) -> dict[Hashable, int]:
+    """Each group keeps its colour, and a new one takes the first that is free."""
+    before = {
+        name: state.view.colours.get(name, at) for at, name in enumerate(state.options["groups"])
+    }
+    kept = {name: before[name] for name in groups if name in before}
+    free = (at for at in range(2 * len(groups)) if at not in kept.values())
+    colours = {name: kept[name] if name in kept else next(free) for name in groups}
+    return {name: colour for at, (name, colour) in enumerate(colours.items()) if colour != at}

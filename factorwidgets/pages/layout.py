@@ -6,6 +6,7 @@ import numpy as np
 
 from ..charts.drawing import COMPUTED, Drawing
 from ..charts.panel import text
+from ..errors import plural
 from ..methods.ca import CA
 from .page import Node, Page
 from .panels import arrangement, panel_nodes
@@ -74,9 +75,13 @@ def _colour(page: Page[State], state: State, drawing: Drawing) -> Node:
         positions = np.union1d(positions, [drawing.colour_column])
     options: list[tuple[Any, str]] = [(None, "nothing")]
     options += [(name, text(name)) for name in source.columns[np.sort(positions)].tolist()]
-    options += [(name, words) for name, words in COMPUTED.items() if not source.has(name)]
+    options += [(drawing.computed_name(name), words) for name, words in COMPUTED.items()]
     return page.select(
-        "color", "colour", options, state.view.color, lambda s, name: s.viewed(color=name)
+        "color",
+        "colour",
+        options,
+        drawing.computed_name(drawing.computed) if drawing.computed else state.view.color,
+        lambda s, name: s.viewed(color=name),
     )
 
 
@@ -115,6 +120,5 @@ def _commentary(page: Page[State], state: State, drawing: Drawing) -> list[Node]
             "hint",
         )
     if state.selected is not None:
-        count = int(state.selected.sum())
-        lines["selected"] = (f"{count:,} row{'s' * (count > 1)} selected.", "plain")
+        lines["selected"] = (f"{plural(int(state.selected.sum()), 'row')} selected.", "plain")
     return [page.text(key, *line) for key, line in lines.items()]

@@ -13,7 +13,7 @@ from ..charts.view import View
 from ..errors import InputError, p_text
 from ..multiway.interaction import MODELS, Interaction
 from ..multiway.loglinear import LogLinear, Term
-from .page import Node, Page, Slot
+from .page import Node, Page, Slot, map_height
 from .panels import view_gestures
 from .tables import table_node
 
@@ -60,7 +60,7 @@ class ModelState:
 def settle(old: ModelState, new: ModelState) -> ModelState:
     if new.options is old.options:
         return new
-    analysis = old.analysis.refit(**new.options)
+    analysis = old.analysis._refit(new.options)
     message = _what_changed(old.analysis, analysis) if isinstance(analysis, LogLinear) else ""
     return replace(new, analysis=analysis, options=analysis._options, message=message, view=View())
 
@@ -106,7 +106,7 @@ def interaction_scene(page: Page[ModelState], state: ModelState) -> Any:
             "model", "model", models, state.options["model"], lambda s, m: s.refitted(model=m)
         ),
     ]
-    slot, panels = Slot(0.5, min(max(int(0.47 * page.width), 340), 470)), []
+    slot, panels = Slot(0.5, map_height(page.width)), []
     main = "with_interaction" if on else "without_interaction"
     for name, which in (("map", main), ("alone", "interaction_only")):
         title = (

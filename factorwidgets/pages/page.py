@@ -26,6 +26,11 @@ class Download(NamedTuple):
     content: bytes
 
 
+def map_height(width: int) -> int:
+    """The height of maps that stand side by side on a page of that width."""
+    return min(max(int(0.47 * width), 340), 470)
+
+
 class Slot(NamedTuple):
     """A panel's share of the page's width, and its height in pixels."""
 
@@ -56,9 +61,9 @@ class Page(Generic[S]):
         assert key not in self.handlers, f"two controls have the key {key!r}"
         self.handlers[key] = handle
 
-    def box(self, key: str, style: str, children: Iterable[Node | None], **more: Any) -> Node:
+    def box(self, key: str, style: str, children: Iterable[Node | None]) -> Node:
         kept = [child for child in children if child is not None]
-        return {"type": "box", "key": key, "style": style, "children": kept, **more}
+        return {"type": "box", "key": key, "style": style, "children": kept}
 
     def text(self, key: str, words: str, style: str = "plain") -> Node:
         return {"type": "text", "key": key, "text": words, "style": style}

@@ -8,7 +8,7 @@ from ..charts import maps, summaries
 from ..charts.dendrogram import dendrogram
 from ..charts.drawing import Drawing
 from ..charts.panel import Panel
-from .page import Node, Page, Slot
+from .page import Node, Page, Slot, map_height
 from .state import State
 
 DRAW: dict[str, Callable[[Drawing, tuple[int, int]], Panel]] = {
@@ -32,7 +32,7 @@ DENDROGRAM = Slot(1, 280)
 def arrangement(drawing: Drawing, width: int) -> dict[str, dict[str, Slot]]:
     """The panels of the ``main`` row, the ``lower`` row, and each tab that has any."""
     analysis = drawing.analysis
-    tall = min(max(int(0.47 * width), 340), 470)
+    tall = map_height(width)
     half, whole = Slot(0.5, tall), Slot(1, tall + 110)
     has_columns, has_categories = len(analysis.columns) > 0, len(analysis.categories) > 0
     if drawing.method == "CA":

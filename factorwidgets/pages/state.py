@@ -9,9 +9,11 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..charts.drawing import with_axes
 from ..charts.panel import text
-from ..charts.plots import selected_rows
 from ..charts.view import View
+from ..errors import plural
 from ..methods.analysis import Analysis
+from ..tables.options import row_choice
+from ..tables.rows import choose_rows
 
 _COMPARED_ROWS = 5_000
 _KEEP_ORIENTATION = {"flip", "n_components"}
@@ -44,7 +46,12 @@ class State:
         return replace(self, options={**self.options, **options}, realign=realign)
 
     def viewed(self, **settings: Any) -> Self:
-        return replace(self, view=self.view.updated(**settings))
+        """Other axes make another map, without the zoom, dragged labels and message."""
+        view = self.view.updated(**settings)
+        if (view.x, view.y) == (self.view.x, self.view.y):
+            return replace(self, view=view)
+        afresh: dict[str, Any] = {name: {} for name in ("zoom", "moved") if name not in settings}
+        return replace(self, view=replace(view, **afresh), message="")
 
     def selecting(self, rows: Mask | None) -> Self:
         return replace(self, selected=rows if rows is not None and rows.any() else None)
@@ -75,7 +82,8 @@ def opening_state(analysis: Analysis, settings: Mapping[str, Any]) -> State:
     for name in ("supplementary", "supplementary_rows", "selection"):
         if name in view:
             state = assigned(state, name, view.pop(name))
-    state = settle(first, state.viewed(**view))
+    state = settle(first, state)
+    state = settle(state, state.viewed(**view))
     study = state.analysis._fit.study
     table = study.table
     fitting = ~study.active[table.categorical] & (table.sizes > 1) & (table.sizes <= 8)
@@ -87,7 +95,7 @@ def opening_state(analysis: Analysis, settings: Mapping[str, Any]) -> State:
 def assigned(state: State, name: str, value: Any) -> State:
     """The state with one of the explorer's traits set."""
     if name == "selection":
-        return state.selecting(selected_rows(state.analysis, value))
+        return state.selecting(choose_rows(state.analysis._fit.study.source, row_choice(value)))
     if name.startswith("supplementary"):
         return state.refitted(**{name: value})
     return state.viewed(**{name: value})
@@ -111,11 +119,11 @@ def settle(old: State, new: State) -> State:
             if new.realign and len(mirrored := np.flatnonzero(correlations.diagonal() < -1e-9)):
                 analysis = analysis._refit({"flip": (mirrored + 1).tolist()})
             message = _what_changed(old.analysis, analysis, np.abs(correlations), view)
-            view = replace(view, zoom={})
+            view = replace(view, zoom={}) if new.realign else view
     analysis = with_axes(analysis, view.x, view.y)
-    if (view.x, view.y) != (old.view.x, old.view.y) and view.zoom == old.view.zoom:
-        view = replace(view, zoom={}, moved={})
-    if view.cluster_axes is None and (view.color == "cluster" or view.tab == "Clusters"):
+    if view.cluster_axes is None and (
+        view.color in ("cluster", "(cluster)") or view.tab == "Clusters"
+    ):
         view = replace(view, cluster_axes=new.first_axes)
     options = new.options
     if analysis is not old.analysis:
@@ -143,8 +151,9 @@ def _what_changed(old: Analysis, new: Analysis, strengths: Floats, view: View) -
     if before.options.missing != after.options.missing:
         causes.append(f"with missing={after.options.missing!r}")
     if moved := int(after.rows.active.sum() - before.rows.active.sum()):
-        rows = f"{abs(moved):,} {'more' if moved > 0 else 'fewer'} active row"
-        causes.append(f"with {rows}{'s' * (abs(moved) > 1)}")
+        causes.append(
+            "with " + plural(abs(moved), f"{'more' if moved > 0 else 'fewer'} active row")
+        )
     cause = ", ".join(causes) or "after the refit"
 
     effects = []

@@ -10,6 +10,8 @@ from ..arrays import Ints, Mask
 from ..charts.panel import text
 from .page import Download, Node, Page
 
+NO_NOTES = "The table was analysed as it is."
+TABLE_TITLES = {"lg": "Lg", "rv": "RV"}
 _PAGE = 12
 _MOST_SORTED_TEXTS = 200_000
 
@@ -24,6 +26,8 @@ def cell(value: Any, column: str = "") -> str:
         return ""
     if column.startswith("p_"):
         return "< 1e-300" if value < 1e-300 else f"{value:.1e}" if value < 1e-3 else f"{value:.3f}"
+    if 1e-18 < abs(value) < 5e-4:
+        return f"{value:.1e}"
     return f"{value:,.0f}" if abs(value) >= 1e3 else f"{value:.{1 if abs(value) >= 100 else 3}f}"
 
 

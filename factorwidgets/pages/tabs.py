@@ -1,7 +1,6 @@
 """The tabs under the maps. Only the open one is computed."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from .page import Download, Node, Page, Slot
 from .panels import DENDROGRAM, DRAW, panel_nodes
 from .settings import setting
 from .state import State
-from .tables import csv_download, results_table, table_names, table_node
+from .tables import NO_NOTES, TABLE_TITLES, csv_download, results_table, table_names, table_node
 
 Places = dict[str, dict[str, Slot]]
 Content = Callable[[Page[State], State, Drawing], list[Node | None]]
@@ -89,7 +88,7 @@ def _axis_description(page: Page[State], state: State, drawing: Drawing) -> list
 def _tables(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
     names = table_names(state.analysis)
     name = chosen if (chosen := state.ui.get("table")) in names else names[0]
-    options = [(one, {"lg": "Lg", "rv": "RV"}.get(one, one)) for one in names]
+    options = [(one, TABLE_TITLES.get(one, one)) for one in names]
     tools = [page.select("table", "table", options, name, lambda s, one: s.browsing(table=one))]
     linked: dict[str, Any] = {}
     if name == "rows":
@@ -207,7 +206,7 @@ def _display(page: Page[State], state: State, drawing: Drawing) -> list[Node | N
 
 
 def _notes(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
-    notes = state.analysis.notes or ["The table was analysed as it is."]
+    notes = state.analysis.notes or [NO_NOTES]
     return [page.text(f"note{at}", note) for at, note in enumerate(notes)]
 
 
@@ -227,14 +226,13 @@ def _code(page: Page[State], state: State, drawing: Drawing) -> list[Node | None
 
 def _export(page: Page[State], state: State, drawing: Drawing, places: Places) -> list[Node | None]:
     slots = {name: slot for place in places.values() for name, slot in place.items()}
-    slots["dendrogram"] = DENDROGRAM
+    if state.view.cluster_axes is not None:  # once clusters have been shown
+        slots["dendrogram"] = DENDROGRAM
     name = chosen if (chosen := state.ui.get("export")) in slots else next(iter(slots))
 
     def retitle(state: State, title: str) -> State:
         others = {panel: words for panel, words in state.view.titles.items() if panel != name}
-        return replace(
-            state, view=replace(state.view, titles=others | ({name: title} if title else {}))
-        )
+        return state.viewed(titles=others | ({name: title} if title else {}))
 
     def save(kind: str, mime: str) -> Any:
         def picture(state: State) -> Download:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Ints
-from ..charts import palette
 from ..charts.drawing import Drawing
 from ..charts.panel import text
 from ..tables.schema import Kind
@@ -47,7 +46,7 @@ def toggles(
         active = name not in study.options.supplementary
         active = active if drawing.mfa else bool(study.active[positions].any())
         members = [] if drawing.mfa else list(study.options.groups[name].columns)
-        colour, locked = palette.group_colour(number), not (drawing.mfa or usable[positions].any())
+        colour, locked = drawing.group_colour(number), not (drawing.mfa or usable[positions].any())
         found.append(
             Toggle(f"toggle:g{number}", name, members, len(positions), colour, active, locked)
         )

@@ -2,6 +2,7 @@
 
 import base64
 import platform
+from collections.abc import Hashable
 from html import escape
 from importlib.metadata import version
 from importlib.resources import files
@@ -19,7 +20,7 @@ from ..errors import listing
 from ..pages import assets
 from ..pages.code import python_code
 from ..pages.state import State
-from ..pages.tables import cell, results_table, table_names
+from ..pages.tables import NO_NOTES, TABLE_TITLES, cell, results_table, table_names
 from .reading import paragraphs
 from .scenes import ALL_SUBSETS_UP_TO, Stored, store_scenes
 
@@ -43,7 +44,7 @@ def report_html(state: State, title: str | None = None) -> str:
     drawing = Drawing(analysis, state.view)
     heading = escape(title or analysis._headline())
     reading = paragraphs(analysis, drawing.shown)
-    notes = analysis.notes or ["The table was analysed as it is."]
+    notes = analysis.notes or [NO_NOTES]
     tables = [_table(drawing, name) for name in reversed(table_names(analysis))]
     versions = [f"factorwidgets {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {version(name)}" for name in _PACKAGES]
@@ -89,7 +90,7 @@ def _picture(panels: list[Panel]) -> str:
 
 def _table(drawing: Drawing, name: str) -> str:
     table: pd.DataFrame = results_table(drawing.analysis, name, drawing.shown)
-    title, total = {"lg": "Lg", "rv": "RV"}.get(name, name.capitalize()), len(table)
+    title, total = TABLE_TITLES.get(name, name.capitalize()), len(table)
     if total > _MOST_LINES:
         lines, which = np.arange(_MOST_LINES), f"first {_MOST_LINES}"
         if name not in ("eigenvalues", "lg", "rv"):
@@ -115,6 +116,9 @@ def _about(drawing: Drawing, stored: Stored) -> list[str]:
     )
     if drawing.colour_column is not None:
         held += f", and their colours by {text(drawing.view.color)}"
+    options = drawing.study.options
+    if not all(isinstance(one, Hashable) for one in (options.weights, options.freq_weights)):
+        held += ", and in its code the rows’ weights"
     held += ". It holds no value from any other column. "
     held += "Coordinates can reveal much of the analysed values."
     scope = f"each single change, since there are more than {ALL_SUBSETS_UP_TO}"

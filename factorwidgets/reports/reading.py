@@ -13,6 +13,7 @@ from ..errors import InputError, p_text
 from ..methods.analysis import Analysis
 from ..methods.ca import CA
 from ..methods.mfa import MFA
+from ..methods.mfa_results import disagreement
 
 _MOST_TESTED_CELLS = 200_000
 _MOST_AXES = 4
@@ -136,10 +137,9 @@ def _agreement(mfa: MFA) -> str:
 
 
 def _disputed(mfa: MFA, shown: list[int]) -> str:
-    within = mfa.groups._within[shown]
-    if not within.any():
+    shares = disagreement(mfa.rows, mfa.groups, shown)
+    if not shares.any():
         return "On the axes shown, all groups put every row in the same place."
-    shares = np.nan_to_num(mfa.rows._array("within_inertia")[:, shown]) @ within / within.sum()
     rows = np.argsort(-shares, kind="stable")[:_FEW]
     names = mfa._fit.study.source.row_names
     prefix = "row " * (names.dtype.kind in "iu")

@@ -75,7 +75,7 @@ class _Store:
 
 
 def store_scenes(state: State) -> Stored:
-    """The view on screen; then other switches on its axes; then other axes, while they fit."""
+    """The view on screen, on any axes; other switches on its axes; the rest, while they fit."""
     state = replace(state, message="", ui={})
     toggles = shown_toggles(Drawing(state.analysis, state.view))
     free = [toggle for toggle in toggles if not toggle.locked]
@@ -90,7 +90,11 @@ def store_scenes(state: State) -> Stored:
     panels = store.draw(pattern(()), state)
     plain = state.viewed(regions=False, test_axes=False)  # each costs 200 refits
     small = state.analysis._fit.axes.space.n_rows <= 20_000  # else refits are not worth holding
-    states, tried = {pattern(()): plain}, 0
+    for view in _other_axes({pattern(()): plain}):
+        if _key(*view) not in store.keys:
+            store.draw(*view)
+    states: dict[str, State] = {}
+    tried = 0
     for changed in tracked(changes, "Refitting for the report"):
         if store.size > SWITCH_BYTES:
             break
@@ -107,8 +111,7 @@ def store_scenes(state: State) -> Stored:
     views = [view for view in _other_axes(states) if _key(*view) not in store.keys]
     stored = 0
     for switches, other in tracked(views, "Drawing other axes"):
-        own = switches == pattern(())
-        if store.size > (SWITCH_BYTES if own else AXIS_BYTES) or len(store.keys) >= _MOST_SCENES:
+        if store.size > AXIS_BYTES or len(store.keys) >= _MOST_SCENES:
             break
         store.draw(switches, other)
         stored += 1
@@ -119,15 +122,12 @@ def store_scenes(state: State) -> Stored:
 
 
 def _other_axes(states: dict[str, State]) -> Iterator[tuple[str, State]]:
-    """Every pair for the first state; then, for all the others, one pair after another."""
+    """One pair of axes after another, the likeliest first, for all those states."""
     pairs = sorted(permutations(range(1, _MOST_AXES + 1), 2), key=lambda p: (p[0] > p[1], max(p)))
-    first, *others = states.items()
-    for (x, y), (switches, state) in [
-        *((pair, first) for pair in pairs),
-        *((pair, other) for pair in pairs for other in others),
-    ]:
-        if max(x, y) <= state.analysis.n_components:
-            yield switches, state.viewed(x=x, y=y, zoom={}, moved={})
+    for x, y in pairs:
+        for switches, state in states.items():
+            if max(x, y) <= state.analysis.n_components:
+                yield switches, state.viewed(x=x, y=y)
 
 
 def _key(switches: str, state: State) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from ..arrays import Ints, Mask
 from ..errors import InputError, Note, listing, quote
 
 MISSING = "(missing)"
@@ -26,6 +26,10 @@ class Levels:
     has_gaps: bool = False
     ordered: bool = False
     notes: tuple[Note, ...] = ()
+
+    @property
+    def gaps(self) -> Mask:
+        return (self.codes == len(self.labels) - 1) & self.has_gaps
 
 
 def factorize(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:

@@ -6,38 +6,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Mask, dense
 from .source import Source
 
 _WORDS = r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*"
+_MOST_LABELS = 20_000  # in a longer table of numbers, a total is looked for at the ends
 _MOST_SEARCHED = 300  # beyond this many lines, only a sum of all the others is looked for
 
 
 def find_margins(counts: Any, labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
-    """The lines of ``counts`` that are labelled totals, and the unlabelled ones that look it.
+    """The lines of ``counts`` that are labelled totals, and others that look like totals.
 
-    A total is the sum of all the other lines, or of a run of lines just before it.
+    A total is the sum of all the other lines, of the first ones, or of those just before it.
     """
     totals = np.asarray(counts.sum(axis=1))
     labelled = _is_labelled(labels)
     margins, suspects = np.zeros((2, len(totals)), dtype=bool)
     for line in np.flatnonzero(labelled).tolist():
-        margins[line] = _is_a_sum(counts, totals, line, ~labelled, fewest=2)
-    searched = totals > 0
+        margins[line] = _is_a_sum(counts, totals, line, ~labelled, labelled=True)
+        suspects[line] = totals[line] > 1.5 * totals[~labelled].max(initial=0)
+    searched = (totals > 0) & ~labelled
     if len(totals) > _MOST_SEARCHED:
         searched &= np.isclose(2 * totals, totals[~margins].sum(), rtol=1e-9, atol=0)
-    for line in np.flatnonzero(searched & ~margins).tolist():
-        suspects[line] = _is_a_sum(counts, totals, line, ~margins & (totals > 0), fewest=3)
-    return margins, suspects
+    for line in np.flatnonzero(searched).tolist():
+        suspects[line] = _is_a_sum(counts, totals, line, ~margins & (totals > 0), labelled=False)
+    return margins, suspects & ~margins
 
 
 def total_rows(source: Source, numbers: Floats) -> Mask:
-    """The first or last row of a table of numbers, if it is labelled a total and is one."""
+    """The rows of a table of numbers that are labelled totals, and are."""
     found = np.zeros(len(source.index), dtype=bool)
     if not len(numbers) or len(found) < 4:
         return found
     texts = [source.column(j).array for j in np.flatnonzero(~source.is_number)[:3].tolist()]
-    for row in (-1, -2, 0):  # a blank line may follow the total
+    named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
+    for row in (-1, -2, 0, *named[:3]):  # a blank line may follow the total
         if any(re.fullmatch(_WORDS, str(labels[row])) for labels in (source.index, *texts)):
             own = numbers[:, row]
             agrees = np.isclose(own, np.nansum(numbers, axis=1) - own, rtol=1e-3, atol=0)
@@ -54,18 +57,25 @@ def _is_labelled(labels: "pd.Index[Any]") -> Mask:
     return found
 
 
-def _is_a_sum(counts: Any, totals: Floats, line: int, among: Mask, fewest: int) -> bool:
+def _is_a_sum(counts: Any, totals: Floats, line: int, among: Mask, labelled: bool) -> bool:
+    """Under its label, a total may be rounded, and may not apply to a few cells, such as a mean."""
     others = np.flatnonzero(among)
     others = others[others != line]
-    before = others[others < line][::-1]
-    tolerance = 1e-9 * totals[line]
-    runs = [others] if abs(totals[others].sum() - totals[line]) <= tolerance else []
-    ends = np.flatnonzero(abs(np.cumsum(totals[before]) - totals[line]) <= tolerance)
-    runs += [before[: end + 1] for end in ends[-1:]]
+    before, own, slack = others[others < line], np.empty(0), 1e-9
+    if labelled:
+        own = dense(counts[[line]])[0]
+        slack = slack if (own == np.rint(own)).all() and (totals == np.rint(totals)).all() else 0.03
+    runs = [others] if labelled or np.isclose(totals[others].sum(), totals[line], slack, 0) else []
+    for side in (before, before[::-1]):
+        gaps = np.abs(np.cumsum(totals[side]) - totals[line])
+        if len(gaps) and gaps.min() <= slack * totals[line]:
+            runs.append(side[: gaps.argmin() + 1])
     for run in runs:
-        if len(run) >= fewest:
-            signs = np.zeros(len(totals))
-            signs[run], signs[line] = 1, -1
-            if abs(signs @ counts).max() <= tolerance:
+        if len(run) >= 3 - labelled:
+            own = own if labelled else dense(counts[[line]])[0]
+            sums = np.isin(np.arange(len(totals)), run).astype(float) @ counts
+            filled = (own > 0) | (sums > 0)
+            agree = np.isclose(sums, own, rtol=slack, atol=0)[filled]
+            if len(agree) and (agree.mean() > 0.6 if labelled else agree.all()):
                 return True
     return False

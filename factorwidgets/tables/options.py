@@ -33,6 +33,13 @@ def whole_number(value: Any, name: str, least: int = 1) -> int:
     return int(value)
 
 
+def proportion(value: Any, name: str) -> float:
+    """Check a level of significance or of confidence."""
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError(f"{name} must lie between 0 and 1, not {quote(value)}.")
+    return float(value)
+
+
 @dataclass(frozen=True, init=False)
 class Group:
     """Columns that belong together.
@@ -173,6 +180,8 @@ def row_choice(value: Any) -> Any:
 def _copied(values: Any) -> Any:
     if isinstance(values, pd.Series | Mapping):
         return pd.Series(values, copy=True)
+    if any(map(pd.api.types.is_list_like, values[:1] if isinstance(values, list) else ())):
+        raise InputError("Expected one value for each row, not a list of lists.")
     return np.array(values)
 
 

@@ -45,7 +45,7 @@ def to_source(
         return data
     if is_dask(data) and not in_memory:
         return SampledSource(data)
-    if keep_sparse and is_sparse(data):
+    if keep_sparse and is_sparse(data) and data.ndim == 2:
         _check_shape(*data.shape)
         return SparseSource(data, pd.RangeIndex(data.shape[0]), pd.RangeIndex(data.shape[1]))
     frame = to_frame(data)
@@ -60,8 +60,11 @@ def to_source(
     return Source(copy)
 
 
-def grouped(data: Any) -> tuple[Any, dict[Hashable, Group]]:
-    """The table and the groups given by a dict of frames or by two-level columns, if any."""
+def grouped(data: Any, keyed: bool = False) -> tuple[Any, dict[Hashable, Group]]:
+    """The table and the groups given by a dict of frames or by two-level columns, if any.
+
+    A dict's columns are named (group, column) if ``keyed``, or if their own names repeat.
+    """
     if isinstance(data, Mapping):
         if not all(hasattr(frame, "shape") and len(frame.shape) == 2 for frame in data.values()):
             raise InputError(
@@ -71,7 +74,7 @@ def grouped(data: Any) -> tuple[Any, dict[Hashable, Group]]:
         index = next((frame.index for frame in frames.values()), None)
         for name in data.keys() - frames.keys():
             frames[name] = _sparse_frame(name, data[name], index)
-        table, groups = _side_by_side({name: frames[name] for name in data})
+        table, groups = _side_by_side({name: frames[name] for name in data}, keyed)
         counts = {
             name: Group(groups[name].columns, "counts") for name in data if is_sparse(data[name])
         }
@@ -90,7 +93,9 @@ def check_header(source: Source) -> None:
         raise InputError("The file starts with a 'sep=' line above its header. Pass skiprows=1.")
     for separator in (";", "\t", "|", ","):
         alone = len(source.columns) == 1
-        if separator in first and (alone or (separator in ";\t" and first.count(separator) > 1)):
+        if separator in first and (
+            alone or (separator in ";\t" and first.count(separator) >= len(source.columns))
+        ):
             if alone and source.index.nlevels > 1 and separator == ",":
                 break
             raise InputError(
@@ -122,11 +127,15 @@ def _check_shape(rows: int, columns: int) -> None:
         raise InputError(f"The table is empty: it has {rows} rows and {columns} columns.")
 
 
-def _side_by_side(frames: dict[Hashable, pd.DataFrame]) -> tuple[Any, dict[Hashable, Group]]:
+def _side_by_side(
+    frames: dict[Hashable, pd.DataFrame], keyed: bool
+) -> tuple[Any, dict[Hashable, Group]]:
     if not frames:
         raise InputError("The dict of frames is empty.")
     first, reference = next(iter(frames.items()))
     for name, frame in frames.items():
+        if frame.columns.nlevels > 1:
+            raise InputError(f"Frame {quote(name)} must have one level of column names.")
         if frame.index.equals(reference.index):
             continue
         for (a, rows), (b, others) in (
@@ -145,7 +154,7 @@ def _side_by_side(frames: dict[Hashable, pd.DataFrame]) -> tuple[Any, dict[Hasha
                 )
         frames[name] = frame.reindex(reference.index)
     table: Any = pd.concat(frames, axis=1)
-    if table.columns.droplevel(0).is_unique:
+    if not keyed and table.columns.droplevel(0).is_unique:
         groups = {name: Group(frame.columns) for name, frame in frames.items()}
         return table.droplevel(0, axis=1), groups
     return grouped(table)

@@ -16,7 +16,7 @@ from .rows import read_weights
 from .schema import Kind, Rules, Schema
 from .source import Source, SparseSource
 
-_COUNT_NAME = re.compile(r"(?i)\s*(n|nb|counts?|freq|frequency|number|cases|total|size)\s*")
+_COUNT_NAME = re.compile(r"(?i)\s*(n|nb|counts?|freq|frequency|cases|total)\s*")
 
 
 class Records(NamedTuple):
@@ -38,10 +38,10 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     if twice := [name for name in rows if name in columns]:
         raise InputError(f"{listing(twice)} cannot give both the rows and the columns.")
     positions = source.positions([*rows, *columns])
-    variables = [source.levels(position) for position in positions.tolist()]
+    variables = [source.factor(position) for position in positions.tolist()]
     notes = [note for variable in variables for note in variable.notes]
 
-    gaps = np.array([one.has_gaps & (one.codes == len(one.labels) - 1) for one in variables])
+    gaps = np.array([one.gaps for one in variables])
     kept: Mask = gaps.sum(axis=0) < (1 if options.missing == "drop" else len(gaps))
     if options.keep_empty_rows and options.missing != "drop":
         kept[:] = True
@@ -80,43 +80,62 @@ def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None
     """Refuse records that look like cells: beside an unused number that could be their count."""
     unused = source.is_number & ~source.is_empty
     unused[variables] = False
-    named = [
-        j for j in np.flatnonzero(unused)[:50] if _COUNT_NAME.fullmatch(str(source.columns[j]))
-    ]
+    if not unused.any():
+        return
+    numbers = np.flatnonzero(unused)
     # A table of cells may be crossed by fewer variables than it has.
-    texts = np.flatnonzero(~source.is_number)[: 12 * bool(named)].tolist()
+    texts = np.flatnonzero(~source.is_number)[:12].tolist()
     others = [
         j for j in texts if source.reading(j).content == "levels" and not source.names_rows(j)
     ]
-    crossed = np.union1d(variables, np.array(others, dtype=np.intp))
-    if unused.any() and len(_crossed(source, crossed, rows)[1]) == count(rows):
-        raise _long_form_error(source, np.flatnonzero(unused), "freq_weights=[1] * len(data)")
+    every = np.union1d(variables, np.array(others, dtype=np.intp))
+    counted = _named_like_counts(source, numbers) or numbers[: len(numbers) == 1].tolist()
+    if len(_crossed(source, variables, rows)[1]) == count(rows) or (
+        counted and _are_cells(source, every, counted[0])
+    ):
+        raise _long_form_error(source, numbers, "freq_weights=[1] * len(data)")
 
 
 def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Rules) -> None:
     """Refuse a table with one row for each cell of a contingency table, and its count beside."""
     weighted = options.freq_weights is not None or options.weights is not None
-    if weighted or Kind.CATEGORICAL not in rules.active:
+    categorical = schema.kinds == Kind.CATEGORICAL
+    if weighted or Kind.CATEGORICAL not in rules.active or categorical.sum() < 2:
         return
-    analysed = np.flatnonzero((schema.kinds != Kind.ASIDE) & source.is_number)
     named = {*options.supplementary, *options.numeric, *options.categorical}
-    factors = np.flatnonzero((schema.kinds == Kind.CATEGORICAL) & ~source.is_number)
-    if len(factors) < 2 or len(analysed) != 1 or schema.group_of[analysed[0]] >= 0:
-        return
-    name = source.columns[analysed[0]]
+    numbers = np.flatnonzero(source.is_number & ~source.is_empty & (schema.group_of < 0))
+    numbers = numbers[[name not in named for name in source.columns[numbers].tolist()]]
+    candidates = _named_like_counts(source, numbers)
     # Where numbers are analysed as such, only its name tells a count from a measurement.
-    if name in named or (Kind.NUMERIC in rules.active and not _COUNT_NAME.fullmatch(str(name))):
-        return
-    values = source.numbers(analysed)[0]
+    if Kind.NUMERIC not in rules.active:
+        for some in (
+            numbers[schema.passive[numbers]],
+            numbers[schema.kinds[numbers] != Kind.ASIDE],
+        ):
+            candidates += some[: len(some) == 1].tolist()
+    for position in candidates[:1]:
+        factors = np.setdiff1d(np.flatnonzero(categorical), [position])
+        if len(factors) > 1 and _are_cells(source, factors, position):
+            remedy = f"it in numeric=[{quote(source.columns[position])}]"
+            raise _long_form_error(source, np.array([position]), remedy)
+
+
+def _named_like_counts(source: Source, positions: Ints) -> list[int]:
+    pairs = zip(positions.tolist(), source.columns[positions].tolist(), strict=True)
+    return [position for position, name in pairs if _COUNT_NAME.fullmatch(str(name))]
+
+
+def _are_cells(source: Source, factors: Ints, position: int) -> bool:
+    """Whether each combination of levels occurs once, most of them do, and the column can count."""
+    values = source.numbers(np.array([position]))[0]
     filled = ~np.isnan(values)
-    levels = [source.levels(position) for position in factors.tolist()]
-    n_cells = math.prod(len(one.labels) - one.has_gaps for one in levels)
-    if not filled.sum() <= n_cells <= 2 * filled.sum():
-        return
-    counts = values[filled]
-    whole = ((counts >= 0) & (counts == np.floor(counts))).all()
-    if whole and len(_crossed(source, factors, filled)[1]) == len(counts):
-        raise _long_form_error(source, analysed, f"it in numeric=[{quote(name)}]")
+    levels = [source.levels(factor) for factor in factors.tolist()]
+    n_cells, counts = math.prod(len(one.labels) - one.has_gaps for one in levels), values[filled]
+    return (
+        len(counts) <= n_cells <= 2 * len(counts)
+        and bool(((counts >= 0) & (counts == np.floor(counts))).all())
+        and len(_crossed(source, factors, filled)[1]) == len(counts)
+    )
 
 
 def _long_form_error(source: Source, candidates: Ints, otherwise: str) -> InputError:

@@ -1,6 +1,6 @@
 """Decide which rows count, and how much."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -110,6 +110,13 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
             notes.append(Note(f"Rows of weight 0 are supplementary: {rows}.", warns=False))
             supplementary |= zero
 
+    if frequency is not None and frequency.sum() < 0.999 * count(frequency):
+        notes.append(
+            Note(
+                f"freq_weights sum to {frequency.sum():.3g}, and tests take that for the number of "
+                "observations. For relative weights, use weights=."
+            )
+        )
     exposure = None
     if counting:
         exposure = _exposure(table, active, supplementary, aside, notes)
@@ -149,6 +156,8 @@ def choose_rows(source: Source, choice: Any) -> Mask:
     chosen = np.zeros(len(source.index), dtype=bool)
     if not choice:
         return chosen
+    if not all(isinstance(label, Hashable) for label in choice):
+        raise InputError(f"Expected a flat list of row labels, not {quote(list(choice))}.")
     labels = pd.Index(list(choice), tupleize_cols=False).unique()
     for names in (source.index, source.row_names):
         rows, absent = names.to_flat_index().get_indexer_non_unique(labels)
@@ -182,7 +191,8 @@ def _aligned(source: Source, values: Any, what: str) -> "pd.Series[Any]":
     index = source.index
     if not isinstance(values, pd.Series):
         if values.shape != (len(index),):
-            raise InputError(f"{what} has {values.size:,} values for {len(index):,} rows.")
+            size = " × ".join(f"{length:,}" for length in values.shape)
+            raise InputError(f"{what} has {size} values for {len(index):,} rows.")
         return pd.Series(values, index=index)
     if values.index.equals(index):
         return values
@@ -219,7 +229,7 @@ def _exposure(
     by_table = ((table.count_table == tables[:, None]) & live).astype(float) @ counts
     exposure = by_table.sum(axis=0)
     none = (exposure == 0) & ~aside
-    if none.any() and active.sum() == active[table.counted].sum():
+    if none.any() and table.only_counts(active):
         zero = none & (np.ones(len(live)) @ counts == 0)
         if zero.any():
             rows = plural(zero.sum(), "row")

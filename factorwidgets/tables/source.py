@@ -12,8 +12,10 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, as_slice, count, require_memory
 from ..errors import InputError, listing, quote, unknown
-from . import levels, text
+from . import text
+from .levels import Levels, encode, factorize
 
+_SINGLE = np.dtype(np.float32)
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
 
 
@@ -31,7 +33,7 @@ class Source:
         self.index = frame.index
         self.columns = frame.columns
         self._distinct: dict[int, tuple[Ints, pd.Index[Any]]] = {}
-        self._levels: dict[int, levels.Levels] = {}
+        self._levels: dict[int, Levels] = {}
 
     @cached_property
     def is_number(self) -> Mask:
@@ -39,6 +41,11 @@ class Source:
         distinct = {id(dtype): dtype for dtype in self._dtypes}
         real = {key: _is_real(dtype) for key, dtype in distinct.items()}
         return np.array([real[id(dtype)] for dtype in self._dtypes], dtype=bool)
+
+    @cached_property
+    def is_single(self) -> Mask:
+        """Which columns are floats of single precision."""
+        return np.array([dtype is _SINGLE for dtype in self._dtypes], dtype=bool)
 
     @cached_property
     def is_sparse(self) -> Mask:
@@ -97,6 +104,11 @@ class Source:
         thin = self.is_sparse[positions]
         if not thin.any():
             return self._compact(positions)
+        for position in positions[thin].tolist():
+            if (fill := self._dtypes[position].fill_value) != 0 and not pd.isna(fill):
+                raise InputError(
+                    f"Sparse counts must be filled with 0, unlike {quote(self.columns[position])}."
+                )
         columns: Any = self.frame.iloc[:, as_slice(positions[thin])]
         parts: list[Any] = [
             columns.sparse.to_coo().T,
@@ -116,12 +128,22 @@ class Source:
                 return _to_sparse(values)
         return self.numbers(positions)
 
-    def levels(self, position: int) -> levels.Levels:
+    def levels(self, position: int) -> Levels:
         """That column as a categorical variable."""
         if position not in self._levels:
             name, dtype = self.columns[position], self._dtypes[position]
-            self._levels[position] = levels.encode(name, dtype, *self.distinct(position))
+            self._levels[position] = encode(name, dtype, *self.distinct(position))
         return self._levels[position]
+
+    def factor(self, position: int) -> Levels:
+        """``levels``, for a column that was named as a variable of a table of counts."""
+        reading = self.reading(position)
+        if reading.content == "number text" and reading.number is not None:
+            name = self.columns[position]
+            raise text.number_text_error(
+                name, reading.number, reading.marker, "give it the category type"
+            )
+        return self.levels(position)
 
     def level_codes(self, positions: Ints) -> Ints:
         """Those columns' codes as the lines of a matrix, which becomes their only copy."""
@@ -139,7 +161,7 @@ class Source:
     def distinct(self, position: int) -> tuple[Ints, "pd.Index[Any]"]:
         """That column's codes and distinct values, untidied."""
         if position not in self._distinct:
-            self._distinct[position] = levels.factorize(self.column(position))
+            self._distinct[position] = factorize(self.column(position))
         return self._distinct[position]
 
     def reading(self, position: int) -> text.Reading:
@@ -207,11 +229,8 @@ class Source:
     def _parsed(self, position: int) -> Floats:
         """A column of another dtype that must be read as numbers."""
         name, column = self.columns[position], self.column(position)
-        if column.dtype.kind in "Mm":  # in days
-            days: Any = column
-            if column.dtype.kind == "M":
-                days = column - pd.Timestamp(0, tz=column.dt.tz)
-            return (days / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
+        if self.reading(position).content == "dates":
+            return _days(column)
         codes, values = self.distinct(position)
         numbers = np.full(len(values) + 1, np.nan)
         for code, value in enumerate(values.tolist()):
@@ -254,6 +273,20 @@ class SparseSource(Source):
 
     def counts(self, positions: Ints) -> sparse.csr_array:
         return self._matrix if len(positions) == len(self.columns) else self._matrix[positions]
+
+
+def _days(column: Any) -> Floats:
+    if isinstance(column.dtype, pd.PeriodDtype):
+        column = column.dt.to_timestamp()
+    try:
+        if column.dtype.kind != "m":
+            column = pd.to_datetime(column, format="ISO8601", utc=True) - pd.Timestamp(0, tz="UTC")
+        return (column / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"Column {quote(column.name)} holds dates that are not written year-month-day. Convert "
+            "it with pd.to_datetime(..., format=...)."
+        ) from None
 
 
 def _is_real(dtype: Any) -> bool:

@@ -40,8 +40,12 @@ class Study:
 
     @property
     def imputes(self) -> bool:
-        wanted = self.options.missing == "impute"
-        return wanted and bool(self.table.gaps(self.table.cells, self.active))
+        return self.options.missing == "impute" and bool(self.gaps)
+
+    @property
+    def gaps(self) -> dict[int, Mask]:
+        """Where each active variable that has gaps has them."""
+        return self.table.gaps(self.table.cells, self.active)
 
     @property
     def imputation_settings(self) -> object:
@@ -129,7 +133,7 @@ def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRol
     if fixed := [name for name in options.given() if name in _ROW_OPTIONS[1:]]:
         raise InputError(f"A group's own analysis follows its MFA: set {listing(fixed)} there.")
     more = choose_rows(source, options.supplementary_rows) & ~imposed.aside
-    return replace(imposed, supplementary=imposed.supplementary | more).checked()
+    return replace(imposed, supplementary=imposed.supplementary | more, notes=[]).checked()
 
 
 def _nothing_active(options: Options, rules: Rules, notes: list[Note]) -> InputError:

@@ -11,10 +11,12 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, is_sparse
 from ..errors import InputError, Note, listing, plural, quote, warn
-from .levels import Levels, look_alike
+from .levels import MISSING, Levels, look_alike
 from .margins import find_margins, total_rows
 from .schema import Kind, Rules, Schema
 from .source import Source
+
+_SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +97,10 @@ class Table:
     def has_gaps(self) -> bool:
         return bool(self.cells.gappy.any()) or any(levels.has_gaps for levels in self.levels)
 
+    def only_counts(self, active: Mask) -> bool:
+        """Whether all of those source columns are counts."""
+        return bool(active.sum() == active[self.counted].sum())
+
     def gaps(self, cells: Cells, among: Mask) -> dict[int, Mask]:
         """For each numeric or categorical variable in ``among`` that has gaps, where they are."""
         found = {
@@ -132,9 +138,12 @@ class Table:
         return table
 
     def encode(
-        self, new: Source, needed: Mask, quietly: bool = False
+        self, new: Source, needed: Mask, quietly: bool = False, imputed: bool = False
     ) -> tuple[Cells, dict[int, Mask]]:
-        """New rows as cells of this table, and their gaps. Only ``needed`` columns are read."""
+        """New rows as cells of this table, and their gaps. Only ``needed`` columns are read.
+
+        New levels give a warning, but not gaps that will be ``imputed``.
+        """
         used = np.unique(self.variable[needed[self.variable]])
         names = self.source.columns[used]
         if absent := [name for name in names.tolist() if not new.has(name)]:
@@ -167,14 +176,19 @@ class Table:
             position = int(self.categorical[line])
             theirs = new.levels(int(where[position]))
             known = {look_alike(label): code for code, label in enumerate(self.levels[line].labels)}
+            known = {
+                _SAME_TRUTH[word]: code for word, code in known.items() if word in _SAME_TRUTH
+            } | known
             recode = np.array(
                 [known.get(look_alike(label), self.sizes[line]) for label in theirs.labels]
             )
             codes[line] = recode.astype(codes.dtype).take(theirs.codes)
             if theirs.has_gaps:
-                gaps[position] = theirs.codes == len(theirs.labels) - 1
+                gaps[position] = theirs.gaps
             unseen = [label for label in theirs.labels if look_alike(label) not in known]
-            if unseen and not quietly:
+            if not quietly and (
+                unseen := [one for one in unseen if not (imputed and one == MISSING)]
+            ):
                 warn(
                     f"{quote(self.source.columns[position])} has levels that the analysis has not "
                     f"seen: {listing(unseen)}. It counts as average for those rows."
@@ -205,7 +219,7 @@ class Table:
         if suspects.any():
             self.notes.append(
                 Note(
-                    f"The {what} {listing(names[suspects])} is the sum of other {what}s. If it is "
+                    f"The {what} {listing(names[suspects])} looks like a sum of others. If it is "
                     "a total, remove it or make it supplementary: it dilutes the inertia."
                 )
             )
@@ -234,6 +248,10 @@ def _has_gaps(numbers: Floats) -> Mask:
 def _read_numbers(source: Source, positions: Ints) -> tuple[Floats, Mask]:
     numbers = source.numbers(positions)
     gappy = _has_gaps(numbers)
+    for line in np.flatnonzero(source.is_single[positions] & ~gappy):
+        values = numbers[line]  # a copy, widened from single precision, in which it was rounded
+        if np.ptp(values) <= 4 * np.finfo(np.float32).eps * abs(values[0]):
+            values[:] = values[0]
     for line in np.flatnonzero(gappy):
         if len(rows := np.flatnonzero(np.isinf(numbers[line]))):
             remedy = "Replace it with a finite number, or with NaN if it is missing."

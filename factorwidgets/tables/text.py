@@ -14,7 +14,7 @@ MOST_NUMBER_LEVELS = 12
 _SAMPLE = 300
 
 _NUMBER = re.compile(
-    r"[<>(]?[-+−]?[$€£¥]?\s?[-+−]?(\d[\d\s.,'’]*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£¥]?[-)]?"
+    r"[<>(]?[-+−]?([A-Z]{0,2}[$€£¥]|(USD|EUR|GBP|CHF)\s)?\s?[-+−]?(\d[\d\s.,'’]*|[.,]\d+)([eE][-+]?\d+)?\s?[%$€£¥]?[-)]?"
 )
 _PLAIN = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+|(?<=\d)\.?)([eE][-+]?\d+)?", re.ASCII)
 _MEASURE = re.compile(r"[-+]?\d[\d.,]*\s?(?P<unit>(?!st|nd|rd|th)[^\W\d][\w/]{0,7}|°[CF]?)")
@@ -23,6 +23,7 @@ _RANGE_END = re.compile(r"[<>]\s?\d+|\d+-")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{{4}}|\d\d)"
+    r"|(19|20)\d\d-(0[1-9]|1[0-2])"
     rf"|\d\d?[ -]{_MONTH}[ -,]+\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})"
     r"([T ,]+\d\d?:\d\d.*)?",
     re.IGNORECASE,
@@ -90,7 +91,9 @@ def is_marker(word: str | None) -> bool:
     return word is not None and word.lower() in _MARKERS
 
 
-def number_text_error(name: Hashable, number: str, marker: str | None = None) -> InputError:
+def number_text_error(
+    name: Hashable, number: str, marker: str | None = None, as_levels: str = ""
+) -> InputError:
     """The error for numbers stored as text, with the remedy that fits their spelling."""
     if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?", number):
         remedy = "read the file with thousands=',' (or decimal=',' if that is a decimal comma)"
@@ -107,7 +110,7 @@ def number_text_error(name: Hashable, number: str, marker: str | None = None) ->
     beside = f", beside {quote(marker)}" if marker is not None else ""
     return InputError(
         f"Column {quote(name)} holds numbers as text, such as {quote(number)}{beside}: {remedy}. "
-        f"If they are levels, pass categorical=[{quote(name)}]."
+        f"If they are levels, {as_levels or f'pass categorical=[{quote(name)}]'}."
     )
 
 

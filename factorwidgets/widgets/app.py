@@ -81,6 +81,12 @@ class App(anywidget.AnyWidget):
         self._publish(None)
         self.on_msg(self._receive)
 
+    @property
+    def _on_screen(self) -> Any:
+        if self._state is None:
+            raise InputError("This widget is closed. Make another with explore().")
+        return self._state
+
     def _draw(self, page: Page[Any], state: Any) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -110,9 +116,7 @@ class App(anywidget.AnyWidget):
     def _act(self, edit: Callable[[Any], Any], answers: str = "") -> None:
         """Move to the next state. On failure keep this one, show why, and raise."""
         with self._lock:
-            if self._state is None:
-                raise InputError("This widget is closed. Make another with explore().")
-            old, past = self._state, self._past.copy()
+            old, past = self._on_screen, self._past.copy()
             try:
                 self._undone = False
                 edited = edit(old)

@@ -48,11 +48,11 @@ class Explorer(App):
 
         ``data`` is the name of the original table where the code will run.
         """
-        return python_code(self._state, data)
+        return python_code(self._on_screen, data)
 
     def report(self, path: str | PathLike[str], title: str | None = None) -> Path:
         """Write what is on screen as one HTML file that opens offline."""
-        return write_report(self._state, path, title)
+        return write_report(self._on_screen, path, title)
 
     def _draw(self, page: Page[Any], state: State) -> dict[str, Any]:
         page.on(

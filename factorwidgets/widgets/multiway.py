@@ -30,9 +30,10 @@ class ModelWidget(App):
     @classmethod
     def _opening(cls, analysis: Any, settings: dict[str, Any]) -> ModelState:
         first = state = ModelState(analysis, analysis._options, cls._first_shown)
+        view = {name: settings.pop(name) for name in ("zoom", "moved") if name in settings}
         for name, value in settings.items():
             state = cls._assigned(state, name, value)
-        return multiway.settle(first, state)
+        return multiway.settle(first, state).viewed(**view)
 
     @classmethod
     def chart(cls, analysis: Any, size: tuple[int, int], settings: dict[str, Any]) -> Chart:
@@ -45,12 +46,14 @@ class ModelWidget(App):
 
     def code(self, data: str = "data") -> str:
         """Python that binds ``analysis`` to what is on screen and displays the same view."""
-        writer, state = Writer(), self._state
+        writer, state = Writer(), self._on_screen
         shown = {
             name: value for name, value in state.shown.items() if value != self._first_shown[name]
         }
         made = writer.model(state.analysis, Code(data))
-        return writer.program([f"analysis = {made}", writer.call("analysis.explore", [], shown)])
+        return writer.program(
+            [f"analysis = {made}", writer.call("analysis.explore", [], shown | state.view.given())]
+        )
 
     def _draw(self, page: Page[Any], state: ModelState) -> dict[str, Any]:
         return type(self)._scene_of(page, state)

@@ -41,9 +41,6 @@ export function mount(el: HTMLElement, backend: Backend, library: Library, signa
 
   let turn = 0;
   let painted = 0;
-  const raise = (name: string) => {
-    root.dataset[name] = String(Number(root.dataset[name] ?? 0) + 1);
-  };
 
   async function show() {
     const mine = ++turn;
@@ -61,11 +58,10 @@ export function mount(el: HTMLElement, backend: Backend, library: Library, signa
       const elapsed = glides ? Math.min((performance.now() - start) / GLIDE_MS, 1) : 1;
       const due = panels.filter((panel) => first || panel.moves);
       await Promise.all(due.map((panel) => panel.paint(1 - (1 - elapsed) ** 3)));
-      if (first) raise("paints");
       if (elapsed === 1) {
         if (mine === turn && version !== painted && !backend.status.pending) {
           painted = version;
-          raise("revision");
+          root.dataset.revision = String(Number(root.dataset.revision ?? 0) + 1);
         }
         return;
       }

@@ -64,7 +64,7 @@ export class Chart {
         if (this.signals[name] === text) continue;
         this.signals[name] = text;
         if (name === "keys" || name === "colours") this.drawn.clear();
-        if (name === "width" || name === "height") view[name](value as number);
+        else if (name === "width" || name === "height") view[name](value as number);
         else if (name === "padding") view.padding(value as object);
         else view.signal(name, value);
       }

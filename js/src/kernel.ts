@@ -91,8 +91,10 @@ export class Kernel implements Backend {
 
   private flush(): void {
     if (!this.sent && this.queue.length) {
-      this.sent = { id: Math.random().toString(36).slice(2), events: this.queue };
-      this.queue = [];
+      // A batch is one step of the history, so an undo travels alone.
+      const undo = this.queue.findIndex(([key]) => key === "undo");
+      const events = this.queue.splice(0, undo < 0 ? this.queue.length : Math.max(undo, 1));
+      this.sent = { id: Math.random().toString(36).slice(2), events };
       this.model.send(this.sent);
     }
     this.onStatus();

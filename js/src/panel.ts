@@ -43,7 +43,8 @@ export class Panel implements Part<PanelNode> {
   update(node: PanelNode): void {
     const { backend } = this.context;
     const zooming = this.commitZoom.pending() || backend.waiting(`${node.key}:zoom`);
-    if (!zooming && String(node.zoom) !== String(this.node?.zoom)) this.zoom = node.zoom;
+    const same = String([node.zoom, node.frame]) === String([this.node?.zoom, this.node?.frame]);
+    if (!zooming && !same) this.zoom = node.zoom;
     this.node = node;
     this.chart ??= this.start();
     this.el.dataset.panel = node.name;
