@@ -167,7 +167,7 @@ def _map(layers: _Layers) -> None:
 
     shown = f"datum.reveal <= {expression('unit')} * 1.000001"
     offsets = {"x2Offset": _expr("datum.lead_x"), "y2Offset": _expr("datum.lead_y")}
-    leader = {"strokeWidth": 0.6, "opacity": _expr("datum.faded ? 0.2 : 0.8"), **offsets}
+    leader = {"strokeWidth": 0.9, "opacity": _expr("datum.faded ? 0.2 : 0.8"), **offsets}
     home = {"x2": {"field": "x"}, "y2": {"field": "y"}}
     add("labels", "rule", leader, f"{shown} && datum.leader", **at, **home, color=colour)
     words = {
