@@ -65,13 +65,13 @@ class NumberBlock:
         careful = np.flatnonzero(far)
         for part in chunks(len(careful), len(active)):
             lines = careful[part]
-            held = values[lines].take(active, axis=1)
+            held = values[lines] if len(active) == len(masses) else values[lines].take(active, 1)
             low, high = np.fmin.reduce(held, axis=1), np.fmax.reduce(held, axis=1)
             constant[lines] = ~(high - low > ROUNDING * np.abs(high))
             held -= low[:, None]
-            known = ~np.isnan(held)
+            known = np.einsum("ji,i->j", ~np.isnan(held), masses[active])
             np.fmax(held, 0, out=held)  # gaps become 0
-            shift = ratio(held @ masses[active], known @ masses[active], undefined=0)
+            shift = ratio(held @ masses[active], known, undefined=0)
             means[lines] = np.nan_to_num(low) + shift
         block = cls(values, gappy, means, far & ~constant)
         block.constant = constant

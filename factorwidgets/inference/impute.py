@@ -19,7 +19,9 @@ from ..tables.table import Cells, Table
 
 
 def _anywhere(gaps: dict[int, Mask], n_rows: int) -> Mask:
-    return np.logical_or.reduce([np.zeros(n_rows, dtype=bool), *gaps.values()])
+    """The rows that have a gap; or all, if so many do that picking them out would cost more."""
+    incomplete = np.logical_or.reduce([np.zeros(n_rows, dtype=bool), *gaps.values()])
+    return incomplete | (count(incomplete) > 0.8 * n_rows)
 
 
 class _Gaps:
@@ -41,9 +43,11 @@ class _Gaps:
             if position in gaps:
                 holes[line] = gaps[position][rows]
         self.rows, self.mask, self.cells = rows, holes.astype(float), np.flatnonzero(holes)
-        self.lines, self.places = np.divmod(self.cells, max(len(rows), 1))
-        self.known = space.take(rows).centred(columns)
-        self.known[self.lines, self.places] = 0
+        self.lines = np.arange(len(columns)).repeat(holes.sum(axis=1))
+        self.places = self.cells - self.lines * len(rows)
+        some = space if len(rows) == space.n_rows else space.take(rows)
+        self.known = np.ascontiguousarray(some.centred(columns))
+        self.known.ravel()[self.cells] = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,9 +126,10 @@ def impute(
     columns = np.flatnonzero(usable)
     if not len(columns):
         raise InputError("There is nothing to impute from: the active rows have no values.")
-    incomplete = _anywhere(study.gaps, space.n_rows)
+    holes = study.gaps
+    incomplete = _anywhere(holes, space.n_rows)
     moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
-    gaps = _Gaps(table, space, study.gaps, columns, moments.rows)
+    gaps = _Gaps(table, space, holes, columns, moments.rows)
     values = gaps.known.copy(order="C")
     moments.update(values)
     filled = ratio(moments.means, 1 - gaps.mask @ moments.masses, undefined=0)[gaps.lines]

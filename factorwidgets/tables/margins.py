@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Floats, Mask, dense
 from .source import Source
 
-_WORDS = r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*"
+_WORDS = re.compile(r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*")
 _MOST_LABELS = 20_000  # in a longer table of numbers, a total is looked for at the ends
 _MOST_SEARCHED = 300  # beyond this many lines, only a sum of all the others is looked for
 
@@ -25,9 +25,15 @@ def find_margins(counts: Any, labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
     for line in np.flatnonzero(labelled).tolist():
         margins[line] = _is_a_sum(counts, totals, line, ~labelled, labelled=True)
         suspects[line] = totals[line] > 1.5 * totals[~labelled].max(initial=0)
-    searched = (totals > 0) & ~labelled
-    if len(totals) > _MOST_SEARCHED:
-        searched &= np.isclose(2 * totals, totals[~margins].sum(), rtol=1e-9, atol=0)
+    kept = totals * ~margins
+    ends, slack = np.cumsum(kept) - kept, 1e-9 * totals
+    searched = np.abs(2 * totals - kept.sum()) <= slack
+    if len(totals) <= _MOST_SEARCHED:  # the sums of the runs that start the table, or end here
+        runs = np.hstack([np.broadcast_to(ends, (len(ends),) * 2), ends[:, None] - ends])
+        searched |= (np.abs(runs - totals[:, None]) <= slack[:, None]).any(axis=1) & (
+            ends >= totals - slack
+        )
+    searched &= (totals > 0) & ~labelled
     for line in np.flatnonzero(searched).tolist():
         suspects[line] = _is_a_sum(counts, totals, line, ~margins & (totals > 0), labelled=False)
     return margins, suspects & ~margins
@@ -41,7 +47,7 @@ def total_rows(source: Source, numbers: Floats) -> Mask:
     texts = [source.column(j).array for j in np.flatnonzero(~source.is_number)[:3].tolist()]
     named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
     for row in (-1, -2, 0, *named[:3]):  # a blank line may follow the total
-        if any(re.fullmatch(_WORDS, str(labels[row])) for labels in (source.index, *texts)):
+        if any(_WORDS.fullmatch(str(labels[row])) for labels in (source.index, *texts)):
             own = numbers[:, row]
             agrees = np.isclose(own, np.nansum(numbers, axis=1) - own, rtol=1e-3, atol=0)
             found[row] = agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum()
@@ -53,7 +59,9 @@ def _is_labelled(labels: "pd.Index[Any]") -> Mask:
     for level in range(labels.nlevels):
         names = labels.get_level_values(level)
         if names.dtype.kind not in "iufbMm":
-            found |= np.asarray(names.astype(str).fillna("").str.fullmatch(_WORDS), dtype=bool)
+            found |= [
+                isinstance(name, str) and bool(_WORDS.fullmatch(name)) for name in names.tolist()
+            ]
     return found
 
 

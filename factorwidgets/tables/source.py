@@ -59,7 +59,9 @@ class Source:
             stored = stored.iloc[:, np.flatnonzero(empty)]
         empty[empty] = stored.iloc[:1].isna().to_numpy(dtype=bool)[0]
         if empty.any():
-            empty[empty] = self.frame.iloc[:, np.flatnonzero(empty)].isna().all().to_numpy()
+            empty[empty] = (
+                self.frame.iloc[:, np.flatnonzero(empty)].isna().to_numpy(bool).all(axis=0)
+            )
         return empty
 
     def positions(self, names: Iterable[Hashable]) -> Ints:
