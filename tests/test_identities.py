@@ -258,3 +258,13 @@ def test_an_analysis_never_changes(method):
     assert analysis.rows.coord.index.name is None
     with pytest.raises(AttributeError, match="refit"):
         analysis.supplementary = []
+
+
+def test_a_long_table_is_summed_in_chunks_and_leaves_blas_as_it_was():
+    from threadpoolctl import threadpool_info
+
+    values = np.random.default_rng(0).normal(size=(60_000, 100)) @ np.tri(100) + 50
+    before = threadpool_info()
+    pca = fw.PCA(values)
+    assert threadpool_info() == before
+    close(pca.eigenvalues["eigenvalue"], np.linalg.eigvalsh(np.corrcoef(values.T))[::-1])

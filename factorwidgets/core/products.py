@@ -5,12 +5,16 @@ One class for each shape of table. All answer the same questions about weighted 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
@@ -20,6 +24,8 @@ from .space import Space
 T = TypeVar("T")
 _CACHED_UP_TO = 5_000  # the longest side of a product that is worth keeping
 _COUNTS_CACHED_UP_TO = 1_000
+_THREADED_UP_TO = 1_000  # each thread holds a product of its own
+_BLAS_LIMIT = Lock()
 _MEMO_CELLS = 50_000_000
 _RESOLVED = 1e-8  # the smallest share of the first eigenvalue that a cross-product gets right
 
@@ -282,13 +288,41 @@ def _multiply(space: Space, columns: Ints) -> Floats:
     _require_square(len(columns))
     masses = space.masses
     equal = bool((masses == masses[0]).all())
-    matrix = np.zeros((len(columns), len(columns)))
-    for rows in chunks(space.n_rows, len(columns), at_least=2048):
+
+    def product(rows: slice) -> Floats:
         chunk = space.centred(columns, rows) if equal else space.weighted(columns, rows)
-        matrix += chunk @ chunk.T
+        return chunk @ chunk.T
+
+    pieces = list(chunks(space.n_rows, len(columns), at_least=2048))
+    matrix = np.zeros((len(columns), len(columns)))
+    with _mapping(threaded=len(pieces) > 4 and len(columns) <= _THREADED_UP_TO) as each:
+        for one in each(product, pieces):
+            matrix += one
     if equal:
         matrix *= masses[0]
     return matrix
+
+
+@contextmanager
+def _mapping(threaded: bool) -> Iterator[Any]:
+    """``map``, or the same on as many threads as BLAS would use, each with a BLAS of one thread.
+
+    A chunk is then centred and multiplied on one core, which is a quarter faster in all.
+    """
+    if not threaded:
+        yield map
+        return
+    blas = _blas()
+    with _BLAS_LIMIT:
+        threads = min((library["num_threads"] for library in blas.info()), default=1)
+        pool = ThreadPoolExecutor(threads, initializer=partial(np.seterr, **np.geterr()))
+        with blas.limit(limits=1), pool:
+            yield pool.map
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _require_square(size: int) -> None:
