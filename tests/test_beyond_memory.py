@@ -1,10 +1,12 @@
 """Dask frames, on a cluster of local processes; and sparse count groups."""
 
+import shutil
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from dask.distributed import Client, LocalCluster, get_task_stream
+from dask.distributed import Client, LocalCluster
 from scipy import sparse
 
 import factorwidgets as fw
@@ -49,12 +51,13 @@ def test_parquet_partitions_equal_pandas_and_a_toggle_reads_none(method, client,
         close(lazy.partial_rows["answers"].compute(), analysis.partial_rows["answers"])
         close(lazy.rows.within_inertia.compute(), analysis.rows.within_inertia)
 
-    with get_task_stream(client) as tasks:
-        explorer = lazy.explore()
-        explorer.supplementary = [SPARE[method][0]]
-        explorer.selection = explorer.analysis.rows._index[:3]
-        open_every_tab(explorer)
-    assert tasks.data == []
+    shutil.rmtree(tmp_path)  # from here on, reading a partition would fail
+    with pytest.raises(FileNotFoundError):
+        lazy.rows.coord.compute()
+    explorer = lazy.explore()
+    explorer.supplementary = [SPARE[method][0]]
+    explorer.selection = explorer.analysis.rows._index[:3]
+    open_every_tab(explorer)
     assert "12,000 rows (maps draw a sample of 4,00" in repr(explorer)
     shown = explorer.analysis
     same_results(
