@@ -69,10 +69,9 @@ def _is_a_sum(counts: Any, totals: Floats, line: int, among: Mask, labelled: boo
     """Under its label, a total may be rounded, and may not apply to a few cells, such as a mean."""
     others = np.flatnonzero(among)
     others = others[others != line]
-    before, own, slack = others[others < line], np.empty(0), 1e-9
-    if labelled:
-        own = dense(counts[[line]])[0]
-        slack = slack if (own == np.rint(own)).all() and (totals == np.rint(totals)).all() else 0.03
+    before, own, slack = others[others < line], dense(counts[[line]])[0], 1e-9
+    if labelled and ((own != np.rint(own)).any() or (totals != np.rint(totals)).any()):
+        slack = 0.03
     runs = [others] if labelled or np.isclose(totals[others].sum(), totals[line], slack, 0) else []
     for side in (before, before[::-1]):
         gaps = np.abs(np.cumsum(totals[side]) - totals[line])
@@ -80,7 +79,6 @@ def _is_a_sum(counts: Any, totals: Floats, line: int, among: Mask, labelled: boo
             runs.append(side[: gaps.argmin() + 1])
     for run in runs:
         if len(run) >= 3 - labelled:
-            own = own if labelled else dense(counts[[line]])[0]
             sums = np.isin(np.arange(len(totals)), run).astype(float) @ counts
             filled = (own > 0) | (sums > 0)
             agree = np.isclose(sums, own, rtol=slack, atol=0)[filled]

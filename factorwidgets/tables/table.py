@@ -186,9 +186,9 @@ class Table:
             if theirs.has_gaps:
                 gaps[position] = theirs.gaps
             unseen = [label for label in theirs.labels if look_alike(label) not in known]
-            if not quietly and (
-                unseen := [one for one in unseen if not (imputed and one == MISSING)]
-            ):
+            if imputed and MISSING in unseen:
+                unseen.remove(MISSING)
+            if unseen and not quietly:
                 warn(
                     f"{quote(self.source.columns[position])} has levels that the analysis has not "
                     f"seen: {listing(unseen)}. It counts as average for those rows."
