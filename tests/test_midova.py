@@ -170,3 +170,9 @@ def test_a_level_too_large_is_refused_with_its_size(monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 2e8}))
     with pytest.raises(fw.InputError, match=r"Level 4, with up to 11,358,880 itemsets.*max_level"):
         fw.Midova(data, max_level=4)
+
+
+def test_a_search_that_finds_nothing_still_displays():
+    widget = fw.Midova(pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 1, 0, 1]})).explorer
+    assert widget._picture()["obj"] == {"text/plain": repr(widget)}
+    widget._ipython_display_()

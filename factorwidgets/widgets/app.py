@@ -172,8 +172,10 @@ class App(anywidget.AnyWidget):
 
     def _picture(self) -> dict[str, Any]:
         """The main panels, for readers without a kernel."""
-        bundle, metadata = render.png_bundle(render.specification(self._panels[:2]), repr(self))
         self._pictured = self._version
+        if not self._panels:
+            return {"obj": {"text/plain": repr(self)}, "raw": True}
+        bundle, metadata = render.png_bundle(render.specification(self._panels[:2]), repr(self))
         return {"obj": bundle, "metadata": metadata, "raw": True}
 
     def _refresh_pictures(self) -> None:
