@@ -268,3 +268,40 @@ def test_a_long_table_is_summed_in_chunks_and_leaves_blas_as_it_was():
     pca = fw.PCA(values)
     assert threadpool_info() == before
     close(pca.eigenvalues["eigenvalue"], np.linalg.eigvalsh(np.corrcoef(values.T))[::-1])
+
+
+@pytest.mark.parametrize(("blocks", "size"), [(4, 400), (4, 1500), (12, 400), (12, 1500)])
+@seeds
+def test_a_table_in_separate_blocks_has_every_repeat_of_its_eigenvalue(blocks, size, seed):
+    rng = np.random.default_rng(seed)
+    shape = (2 * size // blocks, size // blocks)
+    counts = sparse.block_diag([rng.poisson(0.5, shape) for _ in range(blocks)], "csr")
+    ca = fw.CA(counts)
+    values = np.linalg.svd((ca.residuals / np.sqrt(counts.sum())).to_numpy(), compute_uv=False)
+    close(values[: blocks - 1], 1)
+    close(ca.singular_values[:5], values[:5])
+    coord = ca.rows.coord.to_numpy()
+    close(coord.T * ca.rows.mass.to_numpy() @ coord, np.diag(values[:5] ** 2))
+
+
+@pytest.mark.parametrize(
+    "leading", [[5, 5, 5, 2, 2, 2], [3, 2.001, 2.001, 2, 1.01], [9, 4, 3, 2, 1.5, 1.5], [7, 7, 7]]
+)
+@pytest.mark.parametrize("rest", [0, 1])
+def test_lanczos_picks_the_same_axes_as_the_dense_solver(leading, rest):
+    rng = np.random.default_rng(0)
+    values = np.concatenate([leading, rest * rng.random(350 - len(leading))])
+    basis = np.linalg.qr(rng.normal(size=(350, 350)))[0]
+    matrix = basis * values @ basis.T
+    found, dense = (eigen.oriented(eigen.eigen(matrix, 5, 350, w), 5) for w in (False, True))
+    close(found.values[:5], dense.values[:5])
+    close(found.vectors, dense.vectors)
+
+
+@pytest.mark.parametrize("scales", [1, np.r_[1e8, np.ones(399)]])
+def test_a_few_hundred_columns_still_give_every_eigenvalue(scales):
+    values = np.random.default_rng(0).normal(size=(900, 400)) * scales
+    expected = np.linalg.svd(values - values.mean(axis=0), compute_uv=False) ** 2 / 900
+    pca = fw.PCA(values, scale=False)
+    close(pca.eigenvalues["eigenvalue"], expected, rtol=1e-6)
+    close(pca.rows.coord.var(ddof=0), expected[:5], rtol=1e-6)

@@ -32,15 +32,29 @@ class Axes:
         require_memory(
             4 * largest * self.space.width, f"Keeping {largest:,} axes", "Lower n_components."
         )
-        self.spectrum, vectors, self.complete = products.decompose(parts, largest)
+        values, vectors, complete = products.decompose(parts, largest)
         self.k = vectors.shape[1]
-        self.values = self.spectrum[: self.k]
-        if beyond := [axis for axis in flip if self.complete and axis > len(self.spectrum)]:
+        self.values = values[: self.k]
+        self.complete = complete or products.lists_all(active)
+        if complete or not self.complete:
+            self.spectrum = values if complete else self.values
+        later = [axis for axis in flip if axis > self.k and self.complete]
+        if beyond := [axis for axis in later if axis > len(self.spectrum)]:
             raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
         self.loadings = np.zeros((self.space.width, self.k))
         signs = np.where(np.isin(np.arange(1, self.k + 1), flip), -1, 1)
         self.loadings[active.columns] = vectors * signs * np.sqrt(active.metric)[:, None]
         self._scores: dict[int, Floats] = {}
+
+    @cached_property
+    def spectrum(self) -> Floats:
+        """Every eigenvalue if ``complete``, else those of the axes."""
+        return np.concatenate([self.values, self.all_values[self.k :]])
+
+    @property
+    def all_values(self) -> Floats:
+        """Every eigenvalue, whatever it costs."""
+        return self.products.decompose(self.parts, 0, whole=True).values
 
     def scores(self, axes: Sequence[int] | None = None) -> list[Floats]:
         """The rows' scores on those axes, counted from 0; each is computed once."""

@@ -1,8 +1,4 @@
-"""Symmetric eigenproblems, dense or by Lanczos, with null eigenvalues cut off.
-
-Dense work uses NumPy's LAPACK alone. SciPy ships a second copy of OpenBLAS, and the two thread
-pools slow each other down tenfold when calls alternate.
-"""
+"""Symmetric eigenproblems, dense or by Lanczos, with null eigenvalues cut off."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -10,8 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import EPS, Floats, count
+from .threads import threaded_only_in
 
-DENSE_UP_TO = 2_000
+Operator = Callable[[Floats], Floats]
+
+DENSE_UP_TO = 2_000  # the largest matrix whose every eigenvalue is given
+LANCZOS_FROM = 300
+_EXACT = 1e-13
+_TIE = 1e-10
 
 
 class Spectrum(NamedTuple):
@@ -28,8 +30,11 @@ def eigen(matrix: Floats, k: int, rank: int, whole: bool = False) -> Spectrum:
     Of a large matrix only the leading eigenvalues are found, unless ``whole``.
     """
     size = len(matrix)
-    if size > DENSE_UP_TO and not whole and 10 * k < size:
-        return lanczos(matrix.__matmul__, size, k, rank)
+    if size > LANCZOS_FROM and not whole and (10 if size > DENSE_UP_TO else 40) * k < size:
+        found = lanczos(matrix.__matmul__, size, k, rank)
+        # Only the dense solver gives the whole of a tie, which ``oriented`` chooses from.
+        if size > DENSE_UP_TO or len(found.values) <= max(k, 1):
+            return found
     if k == 0:
         return _non_null(np.linalg.eigvalsh(matrix)[::-1][:rank], np.empty((size, 0)), size)
     values, vectors = np.linalg.eigh(matrix)
@@ -37,18 +42,59 @@ def eigen(matrix: Floats, k: int, rank: int, whole: bool = False) -> Spectrum:
     return _non_null(values, vectors[:, ::-1][:, : _end_of_tie(values, k)].copy(), size)
 
 
-def lanczos(apply: Callable[[Floats], Floats], size: int, k: int, rank: int) -> Spectrum:
-    """The ``k`` leading eigenpairs to full precision, from a fixed start."""
+def lanczos(apply: Operator, size: int, k: int, rank: int) -> Spectrum:
+    """The ``k`` leading eigenpairs to full precision, and one more if it ties with the last.
+
+    From one start, Lanczos can miss the repeats of an eigenvalue, such as the ones of a table that
+    falls into separate blocks. So other starts look beside the vectors found, until none is left.
+    """
+    wanted = min(max(k, 1), rank, size - 1)
+    starts = np.random.default_rng(0)
+    with threaded_only_in(apply) as threaded:
+        values, vectors = _arpack(threaded, starts.standard_normal(size), wanted, _EXACT)
+        while k and len(values) == wanted:
+            least = max(values[-1] * (1 - _TIE), _null(values, size)[0])
+            missed = _beside(threaded, vectors, least, starts.standard_normal(size))
+            if missed is None:
+                break
+            ties = missed[0][0] <= values[-1] * (1 + _TIE)
+            values, vectors = np.append(values, missed[0]), np.hstack([vectors, missed[1]])
+            order = np.argsort(-values, kind="stable")[: wanted + ties]
+            values, vectors = values[order], vectors[:, order]
+    found = _non_null(values[:rank], vectors[:, : len(values) if k else 0], size)
+    return found._replace(complete=len(found.values) < wanted or wanted == rank)
+
+
+def _arpack(apply: Operator, start: Floats, k: int, tolerance: float) -> tuple[Floats, Floats]:
     from scipy.sparse.linalg import LinearOperator, eigsh
 
-    wanted = min(max(k, 1), rank, size - 1)
+    size = len(start)
     operator = LinearOperator((size, size), matvec=apply, dtype=float)
-    start = np.random.default_rng(0).standard_normal(size)
-    basis = min(size, max(4 * wanted, 24))
-    values, vectors = eigsh(operator, wanted, which="LA", v0=start, ncv=basis, tol=1e-13)
+    basis = min(size, 4 * k + 8)
+    values, vectors = eigsh(operator, k, which="LA", v0=start, ncv=basis, tol=tolerance)
     order = np.argsort(values)[::-1]
-    found = _non_null(values[order], vectors[:, order[:k]], size)
-    return found._replace(complete=len(found.values) < wanted or wanted == rank)
+    return values[order], vectors[:, order]
+
+
+def _beside(
+    apply: Operator, known: Floats, least: float, start: Floats
+) -> tuple[Floats, Floats] | None:
+    """The first eigenpair orthogonal to ``known``, if it reaches ``least``.
+
+    It is only sought as precisely as it takes to tell. The shift keeps the operator from being 0.
+    """
+
+    def shifted(vector: Floats) -> Floats:
+        image = apply(vector - known @ (vector @ known))
+        return (image - known @ (image @ known)) / least + vector
+
+    tolerance = 1e-3
+    while True:
+        value, vector = _arpack(shifted, start, 1, tolerance)
+        margin = 1 - value[0] / 2
+        if margin > 100 * tolerance or tolerance == _EXACT:
+            return None if margin > 0 else ((value - 1) * least, vector)
+        start, tolerance = vector[:, 0], max(margin / 300, _EXACT)
 
 
 def singular(pieces: Iterable[Floats], k: int, rank: int, noise: float) -> Spectrum:
@@ -97,9 +143,13 @@ def _end_of_tie(values: Floats, k: int) -> int:
     """``k``, raised to take in the eigenvalues equal to the k-th."""
     if not 0 < k < len(values):
         return min(k, len(values))
-    return max(k, count(values >= values[k - 1] * (1 - 1e-10)))
+    return max(k, count(values >= values[k - 1] * (1 - _TIE)))
+
+
+def _null(values: Floats, size: int) -> Floats:
+    return values[:1] * 8 * EPS * max(size, 100)
 
 
 def _non_null(values: Floats, vectors: Floats, size: int) -> Spectrum:
-    kept = count(values > values[:1] * 8 * EPS * max(size, 100))
+    kept = count(values > _null(values, size))
     return Spectrum(values[:kept], vectors[:, :kept])

@@ -5,27 +5,23 @@ One class for each shape of table. All answer the same questions about weighted 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
-from threading import Lock
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
 from .indicators import IndicatorBlock
 from .space import Space
+from .threads import threaded_sum
 
 T = TypeVar("T")
 _CACHED_UP_TO = 5_000  # the longest side of a product that is worth keeping
 _COUNTS_CACHED_UP_TO = 1_000
 _THREADED_UP_TO = 1_000  # each thread holds a product of its own
-_BLAS_LIMIT = Lock()
 _MEMO_CELLS = 50_000_000
 _RESOLVED = 1e-8  # the smallest share of the first eigenvalue that a cross-product gets right
 
@@ -87,6 +83,10 @@ class Products(ABC):
         size = sum(len(part.columns) for part in parts) * (k + 3)
         return self._remember(key, size, lambda: self._decompose(parts, k, whole))
 
+    def lists_all(self, part: Part) -> bool:
+        """Whether every eigenvalue of that part can be had quickly."""
+        return min(len(part.columns), self.space.n_active) <= DENSE_UP_TO
+
     def covariances(self, loadings: Floats) -> Floats:
         """The covariance of every column with each of the scores ``loadings.T @ c``."""
         return self.space.back(self.space.scores(loadings) * self.space.masses)
@@ -120,18 +120,19 @@ class Products(ABC):
         joined = Part.join(parts)
         rank = self.space.largest_rank(joined.columns)
         found = self._solve(parts, joined, k, rank, whole)
-        if found.complete and self._unresolved(joined, found.values, min(k, rank)):
+        if self._unresolved(joined, found, min(k, rank)):
             found = self._solve_precisely(joined, k, rank)
         return oriented(found, k)
 
-    def _unresolved(self, part: Part, values: Floats, wanted: int) -> bool:
+    def _unresolved(self, part: Part, found: Spectrum, wanted: int) -> bool:
         """Whether a kept axis, or a whole column, is lost in the rounding of a cross-product."""
         numbers = part.columns < self.space.numbers.stop
         if not numbers.any():
             return False
-        floor = _RESOLVED * values[0]
+        floor = _RESOLVED * found.values[0]
         inertias = (part.metric * self.variances[part.columns])[numbers]
-        return count(values > floor) < wanted or bool(inertias.min() < floor)
+        lost_column = found.complete and bool(inertias.min() < floor)
+        return count(found.values > floor) < wanted or lost_column
 
     def _solve_precisely(self, part: Part, k: int, rank: int) -> Spectrum:
         space, width = self.space, len(part.columns)
@@ -238,6 +239,9 @@ class WideProducts(Products):
 class ImplicitProducts(Products):
     """Large both ways, or sparse: no product is stored, and Lanczos reads the rows anew."""
 
+    def lists_all(self, part: Part) -> bool:
+        return False
+
     def _solve(
         self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
     ) -> Spectrum:
@@ -294,35 +298,10 @@ def _multiply(space: Space, columns: Ints) -> Floats:
         return chunk @ chunk.T
 
     pieces = list(chunks(space.n_rows, len(columns), at_least=2048))
-    matrix = np.zeros((len(columns), len(columns)))
-    with _mapping(threaded=len(pieces) > 4 and len(columns) <= _THREADED_UP_TO) as each:
-        for one in each(product, pieces):
-            matrix += one
+    matrix = threaded_sum(product, pieces, threaded=len(columns) <= _THREADED_UP_TO)
     if equal:
         matrix *= masses[0]
     return matrix
-
-
-@contextmanager
-def _mapping(threaded: bool) -> Iterator[Any]:
-    """``map``, or the same on as many threads as BLAS would use, each with a BLAS of one thread.
-
-    A chunk is then centred and multiplied on one core, which is a quarter faster in all.
-    """
-    if not threaded:
-        yield map
-        return
-    blas = _blas()
-    with _BLAS_LIMIT:
-        threads = min((library["num_threads"] for library in blas.info()), default=1)
-        pool = ThreadPoolExecutor(threads, initializer=partial(np.seterr, **np.geterr()))
-        with blas.limit(limits=1), pool:
-            yield pool.map
-
-
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
 
 
 def _require_square(size: int) -> None:

@@ -113,9 +113,7 @@ class MCA(Analysis):
         axes, share = self._fit.axes, self._share
         if share == 1:
             raise InputError("Adjusted eigenvalues need at least two active variables.")
-        values = axes.spectrum
-        if not axes.complete:
-            values = axes.products.decompose(axes.parts, 0, whole=True).values
+        values = axes.spectrum if axes.complete else axes.all_values
         # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded.
         shares = axes.space.means[axes.active.columns]
         owner = self._fit.study.table.variable[axes.active.columns]
