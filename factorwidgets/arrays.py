@@ -46,9 +46,26 @@ def sum_by(keys: Ints, values: Floats, size: int) -> Floats:
     return np.array(sums, dtype=float).reshape(values.shape[1], size).T
 
 
-def count(flags: ArrayLike) -> int:
+def uniform(value: float, length: int) -> NDArray[Any]:
+    """A read-only line of one value, which takes no memory however many rows there are."""
+    return np.broadcast_to(value, length)
+
+
+def is_uniform(line: NDArray[Any]) -> bool:
+    """Whether a line holds a single value; known at once if ``uniform`` made it."""
+    return line.strides == (0,) or bool((line == line[0]).all())
+
+
+def count(flags: NDArray[Any]) -> int:
     """How many entries are true, or not zero."""
+    if flags.strides == (0,) and len(flags):
+        return len(flags) * bool(flags[0])
     return int(np.count_nonzero(flags))
+
+
+def totals(lines: Floats, weights: Floats) -> Floats:
+    """``lines @ weights``, as fast, but without waking BLAS's threads, which then spin a while."""
+    return np.einsum("ji,i->j", lines, weights)
 
 
 def is_sparse(matrix: object) -> bool:

@@ -9,7 +9,7 @@ import pytest
 from scipy import sparse
 
 import factorwidgets as fw
-from factorwidgets.core import eigen, indicators, products
+from factorwidgets.core import eigen, indicators, packs, products
 
 from .samples import (
     COUNT_GROUPS,
@@ -185,11 +185,16 @@ def test_packed_variables_give_the_same_results(weighted, monkeypatch):
     data["many"] = np.random.default_rng(0).integers(300, size=len(data))
     options = {"categorical": ["many", "b0"], "supplementary": ["b0"]}
     options["weights"] = data["b1"] if weighted else None
+    monkeypatch.setattr(indicators.IndicatorBlock, "counts_faster", lambda *_: True)
     packed = fw.FAMD(data, **options)
-    assert packed._fit.axes.space.level_block.counts_faster()
     close(packed.project(data), packed.rows.coord)
-    monkeypatch.setattr(indicators, "_PACK_FROM_ROWS", 10**9)
-    monkeypatch.setattr(indicators.IndicatorBlock, "counts_faster", lambda self: False)
+    monkeypatch.setattr(packs, "_FROM_ROWS", 10**9)
+    same_results(packed, fw.FAMD(data, **options), skip=["describe"])
+    monkeypatch.setattr(indicators.IndicatorBlock, "counts_faster", lambda *_: False)
+    same_results(packed, fw.FAMD(data, **options), skip=["describe"])
+    monkeypatch.setattr(
+        products, "covariance_matrix", lambda s: products.covariances_of(s, np.arange(s.width))
+    )
     same_results(packed, fw.FAMD(data, **options), skip=["describe"])
 
 

@@ -15,11 +15,14 @@ from ..arrays import (
     Ints,
     Mask,
     Selector,
+    as_slice,
     chunks,
     dense,
     is_sparse,
+    is_uniform,
     ratio,
     sum_by,
+    totals,
 )
 
 ROUNDING = 1e-13  # a column that varies by less, relative to its size, is constant
@@ -31,14 +34,14 @@ class Block(Protocol):
     def centred(self, columns: Selector, rows: slice) -> Floats:
         """A new array holding ``c[columns, rows]``."""
 
-    def scores(self, loadings: Floats) -> Floats:
-        """``loadings.T @ c``."""
+    def add_scores(self, loadings: Floats, out: Floats) -> None:
+        """``out += loadings.T @ c``."""
 
     def back(self, vectors: Floats) -> Floats:
         """``c @ vectors.T``, for vectors that are zero on rows without mass."""
 
-    def norms(self, metric: Floats) -> Floats:
-        """``metric @ c**2``."""
+    def add_norms(self, metric: Floats, out: Floats) -> None:
+        """``out += metric @ c**2``."""
 
     def variances(self, masses: Floats) -> Floats:
         """``c**2 @ masses``."""
@@ -56,23 +59,17 @@ class NumberBlock:
     def fit(cls, values: Floats, gappy: Mask, masses: Floats) -> "NumberBlock":
         """Find the means, and the columns that are constant to rounding."""
         with np.errstate(invalid="ignore"):
-            means = values @ masses
-        active = np.flatnonzero(masses)
+            means = totals(values, masses)
+        active = range(len(masses)) if is_uniform(masses) else np.flatnonzero(masses)
         # The mean of a column that lies far from 0 is only exact once the column is shifted.
-        probes = values[:, active[[0, len(active) // 2, -1]]]
+        probes = values[:, [active[0], active[len(active) // 2], active[-1]]]
         far = ~(np.abs(probes - means[:, None]).max(axis=1) > 1e-4 * np.abs(means)) | gappy
         constant = np.zeros(len(means), dtype=bool)
         careful = np.flatnonzero(far)
-        for part in chunks(len(careful), len(active)):
-            lines = careful[part]
-            held = values[lines] if len(active) == len(masses) else values[lines].take(active, 1)
-            low, high = np.fmin.reduce(held, axis=1), np.fmax.reduce(held, axis=1)
-            constant[lines] = ~(high - low > ROUNDING * np.abs(high))
-            held -= low[:, None]
-            known = np.einsum("ji,i->j", ~np.isnan(held), masses[active])
-            np.fmax(held, 0, out=held)  # gaps become 0
-            shift = ratio(held @ masses[active], known, undefined=0)
-            means[lines] = np.nan_to_num(low) + shift
+        for some in chunks(len(careful), min(len(masses), 1 << 15)):
+            means[careful[some]], constant[careful[some]] = _shifted_means(
+                values, as_slice(careful[some]), masses
+            )
         block = cls(values, gappy, means, far & ~constant)
         block.constant = constant
         return block
@@ -87,14 +84,18 @@ class NumberBlock:
             np.putmask(centred, np.isnan(centred), 0)
         return centred
 
-    def scores(self, loadings: Floats) -> Floats:
+    def add_scores(self, loadings: Floats, out: Floats) -> None:
         used = span(loadings)
-        if not (self.far[used].any() or self.gappy[used].any()):
-            scores = loadings[used].T @ self.values[used]
-            scores -= (self.means @ loadings)[:, None]
-            return scores
-        parts = [loadings[used].T @ self.centred(used, rows) for rows in self._chunks()]
-        return np.hstack(parts)
+        weights = np.ascontiguousarray(loadings[used].T)
+        if self.far[used].any() or self.gappy[used].any():
+            for rows in self._chunks():
+                out[:, rows] += weights @ self.centred(used, rows)
+            return
+        centre = (self.means @ loadings)[:, None]
+        for rows in chunks(self.n_rows, 8 * len(out), at_least=256):
+            scores = weights @ self.values[used, rows]
+            scores -= centre
+            out[:, rows] += scores
 
     def back(self, vectors: Floats) -> Floats:
         if not (self.far.any() or self.gappy.any()):
@@ -102,12 +103,13 @@ class NumberBlock:
         parts = (self.centred(slice(None), rows) @ vectors[:, rows].T for rows in self._chunks())
         return sum(parts, np.zeros((self.width, len(vectors))))
 
-    def norms(self, metric: Floats) -> Floats:
+    def add_norms(self, metric: Floats, out: Floats) -> None:
         used = span(metric)
-        return np.hstack([metric[used] @ self._squares(used, rows) for rows in self._chunks()])
+        for rows in self._chunks():
+            out[rows] += metric[used] @ self._squares(used, rows)
 
     def variances(self, masses: Floats) -> Floats:
-        parts = (self._squares(slice(None), rows) @ masses[rows] for rows in self._chunks())
+        parts = (totals(self._squares(slice(None), rows), masses[rows]) for rows in self._chunks())
         return sum(parts, np.zeros(self.width))
 
     def _squares(self, columns: slice, rows: slice) -> Floats:
@@ -124,13 +126,13 @@ class FuzzyBlock(NumberBlock):
     @classmethod
     def of(cls, fuzzy: Floats, sizes: Ints, masses: Floats | None, means: Floats | None) -> Self:
         """A row that holds no level known to the active rows counts as average."""
-        means = fuzzy @ masses if means is None and masses is not None else means
+        means = totals(fuzzy, masses) if means is None and masses is not None else means
         assert means is not None
         owner = np.repeat(np.arange(len(sizes)), sizes)
         held = means != 0
-        totals = np.add.reduceat(fuzzy * held[:, None], np.cumsum(sizes) - sizes)
-        if (totals < 0.5).any():
-            fuzzy = np.where(totals[owner] < 0.5, means[:, None], fuzzy)
+        known = np.add.reduceat(fuzzy * held[:, None], np.cumsum(sizes) - sizes)
+        if (known < 0.5).any():
+            fuzzy = np.where(known[owner] < 0.5, means[:, None], fuzzy)
         plain = np.zeros(len(fuzzy), dtype=bool)
         block = cls(fuzzy, plain, means, plain)
         block.constant = ~held | (np.bincount(owner, held) < 2)[owner]
@@ -158,8 +160,8 @@ class CountBlock:
         self._live = means > 0
         members = (tables == np.arange(tables.max() + 1)[:, None]) & reference & self._live
         self.table_means = members @ means
-        totals = members.astype(float) @ counts
-        self.baselines = ratio(totals * self._per_row, self.table_means[:, None], undefined=0)
+        sums = members.astype(float) @ counts
+        self.baselines = ratio(sums * self._per_row, self.table_means[:, None], undefined=0)
 
     @classmethod
     def fit(
@@ -180,22 +182,22 @@ class CountBlock:
         centred[~self._live[columns]] = 0
         return centred
 
-    def scores(self, loadings: Floats) -> Floats:
-        raw = (loadings.T * self._per_column) @ self.counts
-        return raw * self._per_row - self._by_table(loadings).T @ self.baselines
+    def add_scores(self, loadings: Floats, out: Floats) -> None:
+        out += (loadings.T * self._per_column) @ self.counts * self._per_row
+        out -= self._by_table(loadings).T @ self.baselines
 
     def back(self, vectors: Floats) -> Floats:
         raw = self.counts @ (vectors * self._per_row).T
         baselines = (self.baselines @ vectors.T)[self.tables]
         return (raw * self._per_column[:, None] - baselines) * self._live[:, None]
 
-    def norms(self, metric: Floats) -> Floats:
+    def add_norms(self, metric: Floats, out: Floats) -> None:
         squares = (metric * self._per_column**2) @ self.counts**2 * self._per_row**2
         members = self.tables == np.arange(len(self.baselines))[:, None]
         cross = (members * metric * self._per_column) @ self.counts * self._per_row
         weights = self._by_table(metric[:, None])
         norms = squares + (self.baselines * (weights * self.baselines - 2 * cross)).sum(axis=0)
-        return _above_rounding(norms, squares)
+        out += _above_rounding(norms, squares)
 
     def variances(self, masses: Floats) -> Floats:
         weights, counts = masses * self._per_row**2, self.counts
@@ -215,6 +217,24 @@ class CountBlock:
 
     def _by_table(self, values: Floats) -> Floats:
         return sum_by(self.tables, values * self._live[:, None], len(self.baselines))
+
+
+def _shifted_means(values: Floats, lines: Selector, masses: Floats) -> tuple[Floats, Mask]:
+    """The means of some lines' known values, each taken from its least; and which are constant."""
+    found = []
+    for rows in chunks(len(masses), len(values[lines, :1])):
+        held, weights = values[lines, rows], masses[rows].copy()
+        if not weights.all():
+            held, weights = held.compress(weights > 0, axis=1), weights[weights > 0]
+        low, high = (one.reduce(held, axis=1, initial=np.nan) for one in (np.fmin, np.fmax))
+        held = held - low[:, None]
+        known = np.einsum("ji,i->j", ~np.isnan(held), weights)
+        found.append((low, high, known, np.fmax(held, 0, out=held) @ weights))  # gaps become 0
+    lows, highs, known, sums = np.array(found).transpose(1, 0, 2)
+    low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
+    above = (sums + known * np.nan_to_num(lows - low)).sum(axis=0)
+    means = np.nan_to_num(low) + ratio(above, known.sum(axis=0), undefined=0)
+    return means, ~(high - low > ROUNDING * np.abs(high))
 
 
 def span(weights: Floats) -> slice:

@@ -24,17 +24,24 @@ class Spectrum(NamedTuple):
     complete: bool = True
 
 
-def eigen(matrix: Floats, k: int, rank: int, whole: bool = False) -> Spectrum:
+def eigen(
+    matrix: Floats, k: int, rank: int, whole: bool = False, root: Floats | None = None
+) -> Spectrum:
     """The non-null eigenvalues, at most ``rank``, and ``k`` eigenvectors, with their ties.
 
-    Of a large matrix only the leading eigenvalues are found, unless ``whole``.
+    Of a large matrix only the leading eigenvalues are found, unless ``whole``. Its lines and
+    columns are multiplied by ``root``.
     """
     size = len(matrix)
+    scales = np.ones(size) if root is None else root
     if size > LANCZOS_FROM and not whole and (10 if size > DENSE_UP_TO else 40) * k < size:
-        found = lanczos(matrix.__matmul__, size, k, rank)
+        found = lanczos(lambda vector: scales * (matrix @ (scales * vector)), size, k, rank)
         # Only the dense solver gives the whole of a tie, which ``oriented`` chooses from.
         if size > DENSE_UP_TO or len(found.values) <= max(k, 1):
             return found
+    if root is not None:
+        matrix = matrix * root
+        matrix *= root[:, None]
     if k == 0:
         return _non_null(np.linalg.eigvalsh(matrix)[::-1][:rank], np.empty((size, 0)), size)
     values, vectors = np.linalg.eigh(matrix)

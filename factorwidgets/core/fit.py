@@ -130,9 +130,8 @@ class Fit:
 
     def rows_of_level(self, level: int) -> Mask:
         table = self.study.table
-        ends = np.cumsum(table.sizes)
-        line = np.searchsorted(ends, level, "right")
-        return table.cells.codes[line] == level - (ends - table.sizes)[line]
+        line = np.searchsorted(table.starts, level, "right") - 1
+        return table.cells.codes[line] == int(level - table.starts[line])
 
     def category_means(self, loadings: Floats, covariances: Floats) -> Floats:
         """The mean of some scores over each of ``held_levels``."""

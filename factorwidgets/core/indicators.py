@@ -1,27 +1,24 @@
 """The block of categorical variables: centred indicators, without the indicator matrix."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any
+import copy
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, Selector, chunks, sum_by
-
-_PACK_STATES = 256
-_PACK_FROM_ROWS = 4_000
+from ..arrays import Floats, Ints, Mask, Selector, chunks, is_uniform, sum_by
+from .packs import Packs
+from .threads import THREADED_UP_TO, threaded_map, threaded_sum
 
 
 class IndicatorBlock:
     """``c[k] = y[k] - p[k]`` for the indicator ``y[k]`` of each level, of proportion ``p[k]``.
 
     A level that no active row holds tells nothing, so its variable counts as average.
-
-    Passes over the rows work on *packs*: a few variables with few levels, joined into one byte.
-    Sums for each state of a pack are then spread over its levels, which divides the work by the
-    pack's size, and by its square for the Burt table.
     """
+
+    _states: Any = None
 
     def __init__(
         self, codes: Ints, sizes: Ints, masses: Floats | None, means: Floats | None = None
@@ -29,38 +26,46 @@ class IndicatorBlock:
         self.codes, self.sizes = codes, sizes
         self.width, self.n_rows = int(sizes.sum()), codes.shape[1]
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
-        self.starts = np.cumsum(sizes) - sizes
-        self._code = (np.arange(self.width) - self.starts[self.owner]).astype(codes.dtype)
-        self._pack(spare=int(masses is None))
+        self._starts = np.cumsum(sizes) - sizes
+        self._code = (np.arange(self.width) - self._starts[self.owner]).astype(codes.dtype)
+        self.packs = Packs(sizes, self.n_rows, spare=masses is None)
         if means is None:
-            held = [self._crossed(pack, None, masses) for pack in range(len(self._packs))]
-            means = self._levels_of.T @ np.concatenate(held).ravel()
+            assert masses is not None
+            means = self._shares(masses)
         self.means: Floats = means
 
-    def centred(self, columns: Selector, rows: slice) -> Floats:
-        held = self.codes[:, rows][self.owner[columns]] == self._code[columns, None]
-        return held - self.means[columns, None]
+    def for_lanczos(self) -> Self:
+        """A copy that holds the packs' indicators, if they are few, for hundreds of passes."""
+        other = copy.copy(self)
+        if self.n_rows * len(self.packs) < 1e7:
+            other._states = self.packs.indicators(self.codes)
+        return other
 
-    def scores(self, loadings: Floats) -> Floats:
+    def centred(self, columns: Selector, rows: slice) -> Floats:
+        return self._held(columns, rows) - self.means[columns, None]
+
+    def add_scores(self, loadings: Floats, out: Floats) -> None:
         average = sum_by(self.owner, self.means[:, None] * loadings, len(self.sizes))
-        return self._look_up(loadings - average[self.owner])
+        self._look_up(loadings - average[self.owner], out)
 
     def back(self, vectors: Floats) -> Floats:
-        return self.against(lambda rows: vectors[:, rows], len(vectors))
+        packs = self.packs
+        if len(vectors) == 1 and self._states is not None:
+            sums = packs.levels_of.T @ (self._states.T @ vectors[0])
+            return (sums - self.means * vectors.sum())[:, None]
+        pieces = chunks(self.n_rows, 4 * len(packs) + 2 * len(vectors), int(packs.n_states.sum()))
+        parts = (self.back_over(rows, vectors[:, rows]) for rows in pieces)
+        return sum(parts, np.zeros((self.width, len(vectors))))
 
-    def against(self, vectors: Callable[[slice], Floats], count: int) -> Floats:
-        """``back``, for vectors that are made a few rows at a time."""
-        sums, totals = np.zeros((self._levels_of.shape[0], count)), np.zeros(count)
-        for rows in chunks(self.n_rows, 4 * len(self._packs) + 2 * count, at_least=len(sums)):
-            some = vectors(rows)
-            sums += self._states(rows).T @ some.T
-            totals += some.sum(axis=1)
-        return self._levels_of.T @ sums - np.outer(self.means, totals)
+    def back_over(self, rows: slice, vectors: Floats) -> Floats:
+        """``c[:, rows] @ vectors.T``."""
+        sums = self.packs.indicators(self.codes[:, rows]).T @ vectors.T
+        return self.packs.levels_of.T @ sums - np.outer(self.means, vectors.sum(axis=1))
 
-    def norms(self, metric: Floats) -> Floats:
+    def add_norms(self, metric: Floats, out: Floats) -> None:
         absent = np.bincount(self.owner, metric * self.means**2)
         by_level = absent[self.owner] + metric * (1 - 2 * self.means)
-        return np.maximum(self._look_up(by_level[:, None])[0], 0)
+        self._look_up(np.maximum(by_level, 0)[:, None], out[None])
 
     def variances(self, masses: Floats) -> Floats:
         return np.where(self.varies, self.means * (1 - self.means), 0.0)
@@ -71,97 +76,93 @@ class IndicatorBlock:
         held = self.means > 0
         return held & (np.bincount(self.owner, held) > 1)[self.owner]
 
-    def counts_faster(self) -> bool:
-        """Whether ``covariance`` beats multiplying indicators, by rough costs in nanoseconds."""
-        pairs = len(self._packs) * (len(self._packs) + 1) / 2
-        by_counting = pairs * (2 * self.n_rows + 50_000) + 10 * self._levels_of.shape[0] ** 2
-        return by_counting < self.n_rows * self.width * (2 + self.width / 60)
-
     def covariance(self, masses: Floats) -> Floats:
-        """The centred Burt table, from the joint counts of each pair of packs."""
-        equal = bool((masses == masses[0]).all())
-        joint = np.empty((self.width, self.width))
-        ends = np.cumsum(self._n_states)
-        spreads: list[Any] = [
-            self._levels_of[end - n : end, levels]
-            for end, n, levels in zip(ends, self._n_states, self._pack_levels, strict=True)
-        ]
-        spreads = [one.toarray() if one.shape[0] <= _PACK_STATES else one for one in spreads]
-        for a, rows in enumerate(self._pack_levels):
-            for b, columns in enumerate(self._pack_levels[: a + 1]):
-                table = self._crossed(a, b, None if equal else masses)
-                joint[rows, columns] = spreads[a].T @ table @ spreads[b]
-                joint[columns, rows] = joint[rows, columns].T
-        if equal:
-            joint *= masses[0]
-        joint -= np.outer(self.means, self.means)
+        """The centred Burt table."""
+        weights = None if is_uniform(masses) else masses
+        joint = (self._counted if self.counts_faster(weights) else self._multiplied)(weights)
+        for some in chunks(self.width, 8 * self.width):
+            if weights is None:
+                joint[some] *= masses[0]
+            joint[some] -= np.outer(self.means[some], self.means)
         return joint
 
-    def _crossed(self, a: int, b: int | None, weights: Floats | None) -> Floats:
-        """The table of one pack's states by another's; without the other, a single column."""
-        n_a, n_b = self._n_states[a], 1 if b is None else self._n_states[b]
-        table = np.zeros(n_a * n_b)
-        for rows in chunks(self.n_rows, 4, at_least=4 * len(table)):
-            cells = self._packs[a, rows]
-            if b is not None:
-                cells = cells.astype(np.min_scalar_type(len(table))) * n_b + self._packs[b, rows]
-            table += np.bincount(cells, None if weights is None else weights[rows], len(table))
-        return table.reshape(n_a, n_b)
+    def counts_faster(self, weights: Floats | None) -> bool:
+        """Whether counting beats multiplying, by rough costs in nanoseconds."""
+        packs, free = self.packs, self.width - len(self.sizes)
+        pairs = len(packs) * (len(packs) + 1) / 2
+        by_counting = pairs * (1.2 * self.n_rows + 30_000) + float(packs.n_states.sum()) ** 2
+        by_multiplying = self.n_rows * free * (0.2 + free / 230) * (1 if weights is None else 2)
+        return by_counting < by_multiplying + 10 * self.width**2
 
-    def _pack(self, spare: int) -> None:
-        """Join variables. ``spare`` adds a state to each, for levels that are new."""
-        radices = (self.sizes + spare).tolist()
-        if self.n_rows < _PACK_FROM_ROWS:
-            self._packs, self._n_states = self.codes, radices
-            self._pack_levels = [
-                slice(a, a + n) for a, n in zip(self.starts, self.sizes, strict=True)
-            ]
-            levels = np.arange(self.width)
-            states = levels + spare * self.owner
-        else:
-            members: list[list[int]] = []
-            self._n_states = []
-            for variable, radix in enumerate(radices):
-                if members and self._n_states[-1] * radix <= _PACK_STATES:
-                    members[-1].append(variable)
-                    self._n_states[-1] *= radix
-                else:
-                    members.append([variable])
-                    self._n_states.append(radix)
-            self._packs = np.empty((len(members), self.n_rows), self.codes.dtype)
-            self._pack_levels = []
-            found, offset = [], 0
-            for pack, variables in zip(self._packs, members, strict=True):
-                pack[:] = self.codes[variables[0]]
-                for variable in variables[1:]:
-                    pack *= pack.dtype.type(radices[variable] % _PACK_STATES)
-                    pack += self.codes[variable]
-                digits = np.indices([radices[v] for v in variables]).reshape(len(variables), -1)
-                place, state = np.nonzero(digits < self.sizes[variables, None])
-                found.append((offset + state, self.starts[variables][place] + digits[place, state]))
-                offset += digits.shape[1]
-                last = variables[-1]
-                end = self.starts[last] + self.sizes[last]
-                self._pack_levels.append(slice(self.starts[variables[0]], end))
-            states, levels = np.hstack(found)
-        shape = (sum(self._n_states), self.width)
-        self._levels_of = sparse.csr_array((np.ones(len(states)), (states, levels)), shape=shape)
-        self._offsets = (np.cumsum(self._n_states) - self._n_states).astype(np.int32)
+    def _held(self, columns: Selector, rows: slice) -> Mask:
+        return self.codes[:, rows][self.owner[columns]] == self._code[columns, None]
 
-    def _look_up(self, by_level: Floats) -> Floats:
-        """For each row, the sum of the lines of its levels."""
-        by_state = self._levels_of @ (by_level * (self.means > 0)[:, None])
-        sums = np.empty((by_level.shape[1], self.n_rows))
-        for rows in chunks(self.n_rows, 16 * len(sums), at_least=256):
-            total = np.zeros((rows.stop - rows.start, len(sums)))
-            for pack, offset in zip(self._packs[:, rows], self._offsets.tolist(), strict=True):
+    def _shares(self, masses: Floats) -> Floats:
+        packs, even = self.packs, is_uniform(masses)
+        sums = np.zeros(packs.levels_of.shape[0])
+        for rows in chunks(self.n_rows, 4 * len(packs), at_least=len(sums) // len(packs)):
+            states = np.add(packs.of(self.codes[:, rows]), packs.offsets[:, None], dtype=np.intp)
+            weights = None if even else np.tile(masses[rows], len(packs))
+            sums += np.bincount(states.ravel(), weights, len(sums))
+        return packs.levels_of.T @ sums * (masses[0] if even else 1)
+
+    def _counted(self, weights: Floats | None) -> Floats:
+        """The Burt table, from the joint counts of each pair of packs."""
+        packs, joint = self.packs, np.zeros((self.width, self.width))
+        sizes = packs.n_states.tolist()
+
+        def cross(states: Ints, weights: Floats | None, a: int) -> None:
+            first = states[a].astype(np.min_scalar_type(sizes[a] * max(sizes)))
+            for b in range(a + 1):
+                cells = first * sizes[b] + states[b]
+                counts = np.bincount(cells, weights, sizes[a] * sizes[b]).astype(float, copy=False)
+                table = packs.spread(counts.reshape(sizes[a], sizes[b]), a, b)
+                joint[packs.levels(a), packs.levels(b)] += table
+                if b < a:
+                    joint[packs.levels(b), packs.levels(a)] += table.T
+
+        for rows in chunks(self.n_rows, 8, at_least=2 * max(sizes) ** 2):
+            states = packs.of(self.codes[:, rows])
+            some = partial(cross, states, None if weights is None else weights[rows])
+            list(threaded_map(some, range(len(packs))[::-1], states.size * len(packs) > 2e6))
+        return joint
+
+    def _multiplied(self, weights: Floats | None) -> Floats:
+        """The Burt table, as a product of indicators.
+
+        Each variable's first level is left out, since it is a line of ones less the others. Plain
+        counts are exact in single precision, which is twice as fast.
+        """
+        free = np.flatnonzero(self._code > 0)
+
+        def product(rows: slice) -> Floats:
+            precision = np.float32 if weights is None else np.float64
+            lines: Floats = np.empty((len(free) + 1, rows.stop - rows.start), precision)
+            lines[:-1], lines[-1] = self._held(free, rows), 1
+            if weights is not None:
+                lines *= np.sqrt(weights[rows])
+            return lines @ lines.T
+
+        pieces = list(chunks(self.n_rows, len(free) + 1, at_least=2048))
+        table = threaded_sum(product, pieces, len(free) <= THREADED_UP_TO)
+        # Each level's indicator, as a sum of those lines.
+        ones, lines = len(free), np.arange(len(free))
+        levels = np.concatenate([free, self._starts[self.owner[free]], self._starts])
+        terms = np.concatenate([lines, lines, np.full(len(self.sizes), ones)])
+        signs = np.repeat([1.0, -1.0, 1.0], [ones, ones, len(self.sizes)])
+        sums = sparse.csr_array((signs, (levels, terms)), shape=(self.width, ones + 1))
+        return sums @ (sums @ table).T
+
+    def _look_up(self, by_level: Floats, out: Floats) -> None:
+        """For each row, add the lines of its levels."""
+        packs = self.packs
+        by_state = packs.levels_of @ (by_level * (self.means > 0)[:, None])
+        if len(out) == 1 and self._states is not None:
+            out += self._states @ by_state[:, 0]
+            return
+        for rows in chunks(self.n_rows, 16 * len(out), at_least=256):
+            total = np.zeros((rows.stop - rows.start, len(out)))
+            states = packs.of(self.codes[:, rows])
+            for pack, offset in zip(states, packs.offsets.tolist(), strict=True):
                 total += by_state[offset:].take(pack, axis=0, mode="clip")  # clip: no checks
-            sums[:, rows] = total.T
-        return sums
-
-    def _states(self, rows: slice) -> Any:
-        """The indicators of the packs' states, for those rows."""
-        states = np.add(self._packs[:, rows].T, self._offsets, dtype=np.int32, order="C")
-        pointers = np.arange(0, states.size + 1, len(self._packs), dtype=np.int32)
-        shape = (len(states), self._levels_of.shape[0])
-        return sparse.csr_array((np.ones(states.size), states.ravel(), pointers), shape=shape)
+            out[:, rows] += total.T

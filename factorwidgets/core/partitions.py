@@ -1,5 +1,6 @@
 """The cross-products of a Dask frame: those of its partitions, by the usual code, merged."""
 
+import copy
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,13 +10,14 @@ import pandas as pd
 
 from ..arrays import Floats, Mask, count, ratio
 from ..errors import InputError, Note, plural, quote
-from ..tables.rows import RowRoles, gap_notes, read_weights, unusable_rows
+from ..tables.rows import RowRoles, gap_notes, read_weights
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
 from ..tables.study import Study
 from .blocks import ROUNDING
+from .covariance import covariance_matrix
 from .eigen import Spectrum, singular
-from .products import Part, Products, TallProducts, covariance_matrix
+from .products import Part, Products, TallProducts
 from .space import Space
 
 
@@ -61,6 +63,10 @@ class SummedProducts(TallProducts):
         Products.__init__(self, space)
         self.matrix, self.sums, self.row_rule = sums.covariance, sums, row_rule
 
+    @property
+    def _pass_cost(self) -> float:
+        return np.inf
+
     def _solve_precisely(self, part: Part, k: int, rank: int) -> Spectrum:
         """From a root of the correlations, which keeps columns of very different sizes exact."""
         deviations = np.sqrt(self.variances[part.columns])
@@ -100,7 +106,7 @@ def partition_study(study: Study, part: pd.DataFrame, whole: Sums | None = None)
             f"Column {name} has too many levels for a Dask frame. Merge the rare ones."
         )
     gaps = {position: gap for position, gap in gaps.items() if study.active[position]}
-    aside = np.logical_or(*unusable_rows(study.table, source, gaps, study.active, options))
+    aside = np.logical_or(*study.unusable(source, gaps))
     frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
     sampling = read_weights(source, options.weights, "weights", ~aside)
     rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
@@ -126,7 +132,8 @@ def _row_rule(study: Study) -> object:
 def without_graph(study: Study) -> Study:
     """What the workers need: the Dask frame itself must not travel to them."""
     table = study.table.holding(study.table.cells)
-    table.source = source = Source(study.source.frame)
+    table.source = source = copy.copy(study.source)
+    source.partitions = None
     return replace(study, source=source, table=table)
 
 

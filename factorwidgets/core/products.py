@@ -4,6 +4,7 @@ One class for each shape of table. All answer the same questions about weighted 
 (``Part``), so a group can be switched on or off without reading the rows again.
 """
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -12,16 +13,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
+from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio
+from .covariance import covariance_matrix, covariances_of
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
 from .indicators import IndicatorBlock
 from .space import Space
-from .threads import threaded_sum
 
 T = TypeVar("T")
 _CACHED_UP_TO = 5_000  # the longest side of a product that is worth keeping
 _COUNTS_CACHED_UP_TO = 1_000
-_THREADED_UP_TO = 1_000  # each thread holds a product of its own
 _MEMO_CELLS = 50_000_000
 _RESOLVED = 1e-8  # the smallest share of the first eigenvalue that a cross-product gets right
 
@@ -89,7 +89,7 @@ class Products(ABC):
 
     def covariances(self, loadings: Floats) -> Floats:
         """The covariance of every column with each of the scores ``loadings.T @ c``."""
-        return self.space.back(self.space.scores(loadings) * self.space.masses)
+        return self.space.covariances(loadings)
 
     def links(self, part: Part, columns: Ints) -> Floats:
         """For each of ``columns``, the weighted sum of its squared covariances with the part."""
@@ -143,9 +143,22 @@ class Products(ABC):
         offsets = ratio(space.means**2, self.variances, undefined=0)[part.columns]
         return singular(pieces, k, rank, noise=1e-12 + 8 * EPS * np.sqrt(offsets.max()))
 
-    def _solve_by_columns(self, covariance: Floats, part: Part, *wanted: Any) -> Spectrum:
-        root = np.sqrt(part.metric)
-        return eigen(covariance * root * root[:, None], *wanted)
+    def _solve_by_columns(
+        self, covariance: Floats, part: Part, k: int, rank: int, whole: bool
+    ) -> Spectrum:
+        return eigen(covariance, k, rank, whole, np.sqrt(part.metric))
+
+    def _solve_on_rows(self, part: Part, k: int, rank: int) -> Spectrum:
+        space, root, columns = copy.copy(self.space), np.sqrt(part.metric), as_slice(part.columns)
+        if isinstance(space.level_block, IndicatorBlock):
+            space.level_block = space.level_block.for_lanczos()
+        loadings = np.zeros((space.width, 1))
+
+        def apply(vector: Floats) -> Floats:
+            loadings[columns, 0] = root * vector
+            return root * space.covariances(loadings)[columns, 0]
+
+        return lanczos(apply, len(root), k, rank)
 
     def _remember(self, key: Hashable, cells: int, make: Callable[[], T]) -> T:
         """Keep the most recently used results, up to a fixed amount of memory."""
@@ -177,8 +190,19 @@ class TallProducts(Products):
     def _solve(
         self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
     ) -> Spectrum:
-        columns = as_slice(joined.columns)
-        return self._solve_by_columns(self.matrix[columns][:, columns], joined, k, rank, whole)
+        size, columns = len(joined.columns), as_slice(joined.columns)
+        if size > max(DENSE_UP_TO, 10 * k) and not whole and self._pass_cost < size**2:
+            return self._solve_on_rows(joined, k, rank)
+        square = (columns, columns) if isinstance(columns, slice) else np.ix_(columns, columns)
+        return self._solve_by_columns(self.matrix[square], joined, k, rank, whole)
+
+    @property
+    def _pass_cost(self) -> float:
+        """Of reading the rows, in cells of the matrix. With many rare levels, it is the lesser."""
+        space = self.space
+        if space.cells.fuzzy is not None:
+            return np.inf
+        return space.n_rows * (4 * space.levels.start + 16 * len(space.cells.codes))
 
 
 class WideProducts(Products):
@@ -247,15 +271,10 @@ class ImplicitProducts(Products):
     ) -> Spectrum:
         space, size = self.space, len(joined.columns)
         if whole or size <= max(10 * k, DENSE_UP_TO // 10):
-            return self._solve_by_columns(_multiply(space, joined.columns), joined, k, rank, True)
-        root = np.sqrt(joined.metric)
-        loadings = np.zeros((space.width, 1))
-
-        def apply(vector: Floats) -> Floats:
-            loadings[joined.columns, 0] = root * vector.ravel()
-            return root * self.covariances(loadings)[joined.columns, 0]
-
-        return lanczos(apply, size, k, rank)
+            return self._solve_by_columns(
+                covariances_of(space, joined.columns), joined, k, rank, True
+            )
+        return self._solve_on_rows(joined, k, rank)
 
 
 def products_for(space: Space) -> Products:
@@ -267,43 +286,3 @@ def products_for(space: Space) -> Products:
         return ImplicitProducts(space)
     with np.errstate(over="ignore", invalid="ignore"):
         return TallProducts(space) if space.width <= space.n_active else WideProducts(space)
-
-
-def covariance_matrix(space: Space) -> Floats:
-    """The covariances of all columns. Levels are counted, where that beats multiplying."""
-    levels = space.level_block
-    if not isinstance(levels, IndicatorBlock) or not levels.counts_faster():
-        return _multiply(space, np.arange(space.width))
-    _require_square(space.width)
-    place, others = space.levels, np.arange(space.levels.start)
-    if not len(others):
-        return levels.covariance(space.masses)
-    matrix = np.zeros((space.width, space.width))
-    matrix[place, place] = levels.covariance(space.masses)
-    matrix[: place.start, : place.start] = _multiply(space, others)
-    matrix[place, : place.start] = levels.against(
-        lambda rows: space.centred(others, rows) * space.masses[rows], len(others)
-    )
-    matrix[: place.start, place] = matrix[place, : place.start].T
-    return matrix
-
-
-def _multiply(space: Space, columns: Ints) -> Floats:
-    _require_square(len(columns))
-    masses = space.masses
-    equal = bool((masses == masses[0]).all())
-
-    def product(rows: slice) -> Floats:
-        chunk = space.centred(columns, rows) if equal else space.weighted(columns, rows)
-        return chunk @ chunk.T
-
-    pieces = list(chunks(space.n_rows, len(columns), at_least=2048))
-    matrix = threaded_sum(product, pieces, threaded=len(columns) <= _THREADED_UP_TO)
-    if equal:
-        matrix *= masses[0]
-    return matrix
-
-
-def _require_square(size: int) -> None:
-    job = f"Decomposing {size:,} columns and levels in full"
-    require_memory(5 * size**2, job, "Ask for fewer axes, or merge rare levels.")

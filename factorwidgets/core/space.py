@@ -101,17 +101,29 @@ class Space:
 
     def scores(self, loadings: Floats) -> Floats:
         """``loadings.T @ c``: one line for each column of ``loadings``."""
-        parts = [b.scores(loadings[place]) for place, b in self.blocks() if loadings[place].any()]
-        return sum(parts[1:], parts[0]) if parts else np.zeros((loadings.shape[1], self.n_rows))
+        scores = np.zeros((loadings.shape[1], self.n_rows))
+        for place, block in self.blocks():
+            if loadings[place].any():
+                block.add_scores(loadings[place], scores)
+        return scores
 
     def back(self, vectors: Floats) -> Floats:
         """``c @ vectors.T``."""
         return np.vstack([block.back(vectors) for _, block in self.blocks()])
 
+    def covariances(self, loadings: Floats) -> Floats:
+        """The covariance of every column with each of the scores ``loadings.T @ c``."""
+        scores = self.scores(loadings)
+        scores *= self.masses
+        return self.back(scores)
+
     def norms(self, metric: Floats) -> Floats:
         """Each row's squared distance from the origin."""
-        parts = (b.norms(metric[place]) for place, b in self.blocks() if metric[place].any())
-        return sum(parts, np.zeros(self.n_rows))
+        norms = np.zeros(self.n_rows)
+        for place, block in self.blocks():
+            if metric[place].any():
+                block.add_norms(metric[place], norms)
+        return norms
 
     def largest_rank(self, columns: Ints) -> int:
         """The rank of those columns if nothing but their construction ties them together."""

@@ -1,8 +1,9 @@
 """The few places where BLAS is faster on one thread than on all."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from threading import RLock
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ from threadpoolctl import ThreadpoolController
 from ..arrays import Floats
 
 T = TypeVar("T")
+R = TypeVar("R")
+THREADED_UP_TO = 1_000  # the side of the largest product worth holding once for each thread
 _LIMIT = RLock()  # the number of threads belongs to the whole process
 
 
@@ -55,22 +58,32 @@ def threaded_only_in(call: Callable[[Floats], Floats]) -> Iterator[Callable[[Flo
         yield threaded
 
 
-def threaded_sum(term: Callable[[T], Floats], pieces: list[T], threaded: bool = True) -> Floats:
-    """The sum of new arrays, made on as many threads as BLAS would use, with one thread each.
+def threaded_map(
+    call: Callable[[T], R], items: Sequence[T], worth_it: bool
+) -> Generator[R, None, None]:
+    """``map``, on as many threads as BLAS would use, each with a BLAS of one thread.
 
-    A chunk is then centred and multiplied in one core's cache, which is a quarter faster in all.
+    A chunk of rows is then prepared and multiplied in one core's cache, a quarter faster in all.
     """
-
-    def added(share: list[T]) -> Floats:
-        total = term(share[0]).astype(float, copy=False)
-        for piece in share[1:]:
-            total += term(piece)
-        return total
-
-    if not threaded or len(pieces) <= 4:
-        return added(pieces)
+    if not worth_it or len(items) < 4:
+        yield from map(call, items)
+        return
     with _one_thread() as counts:
-        threads = min(*counts, len(pieces)) if counts else 1
-        with ThreadPoolExecutor(threads, initializer=partial(np.seterr, **np.geterr())) as pool:
-            first, *others = pool.map(added, [pieces[at::threads] for at in range(threads)])
-    return sum(others, first)
+        threads, errors = min(counts, default=1), partial(np.seterr, **np.geterr())
+        with ThreadPoolExecutor(threads, initializer=errors) as pool:
+            pending: deque[Future[R]] = deque()
+            for item in items:
+                pending.append(pool.submit(call, item))
+                if len(pending) > 3 * threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+
+def threaded_sum(term: Callable[[T], Floats], pieces: Sequence[T], worth_it: bool) -> Floats:
+    """The sum of new arrays, in order and in double precision."""
+    with closing(threaded_map(term, pieces, worth_it)) as terms:
+        total = next(terms).astype(float, copy=False)
+        for one in terms:
+            total += one
+    return total

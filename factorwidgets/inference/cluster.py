@@ -145,7 +145,7 @@ class Clustering(ClusterPresentation):
         parts = [pd.DataFrame(tests, index=fit.study.source.columns[table.numeric])]
         if levels := space.level_block:
             joint = (levels.back(members) + np.outer(levels.means, sizes)).round(14)
-            shares, starts = joint.sum(axis=1), np.cumsum(table.sizes) - table.sizes
+            shares, starts = joint.sum(axis=1), table.starts
             expected = np.outer(shares, sizes)
             chi2 = n * np.add.reduceat(ratio((joint - expected) ** 2, expected, 0).sum(1), starts)
             df = (np.add.reduceat(1.0 * (shares > 0), starts) - 1) * (k - 1)

@@ -6,6 +6,7 @@ rebuilt as fuzzy indicators. Each round solves every row's gaps exactly for the 
 has the same fixed point as overwriting them once, and reaches it in far fewer rounds.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -87,10 +88,10 @@ class Imputer:
             filled += weights.take(gaps.lines) * line.take(gaps.places)
         return filled
 
-    def complete(self, cells: Cells, exposure: Floats | None, holes: dict[int, Mask]) -> Cells:
+    def complete(self, cells: Cells, exposure: Floats | None, holes: Mapping[int, Mask]) -> Cells:
         """Those cells, with the gaps of the active variables filled."""
         space = self.space.over(cells, exposure)
-        gaps = _Gaps(self.table, space, holes, self.columns)
+        gaps = _Gaps(self.table, space, dict(holes), self.columns)
         column, row = self.columns[gaps.lines], gaps.rows[gaps.places]
         values = self.predicted(gaps) + space.means[column]
 
@@ -126,7 +127,7 @@ def impute(
     columns = np.flatnonzero(usable)
     if not len(columns):
         raise InputError("There is nothing to impute from: the active rows have no values.")
-    holes = study.gaps
+    holes = dict(study.gaps)
     incomplete = _anywhere(holes, space.n_rows)
     moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
     gaps = _Gaps(table, space, holes, columns, moments.rows)

@@ -24,7 +24,7 @@ from ..inference.permutation import AxesTest, permutation_test
 from ..presentation import Presentation
 from ..tables.options import Options, row_choice, whole_number
 from ..tables.reading import grouped, to_source
-from ..tables.rows import RowRoles, choose_rows, unusable_rows
+from ..tables.rows import RowRoles, choose_rows
 from ..tables.sampled import is_dask, needs_memory
 from ..tables.schema import Rules
 from ..tables.source import Source
@@ -281,10 +281,10 @@ class Analysis(Presentation):
         if isinstance(new_rows, Mapping):
             new_rows = grouped(new_rows, keyed=self._fit.study.source.columns.nlevels == 2)[0]
         study, axes = self._fit.study, self._fit.axes
-        new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)), kept=False)
+        new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)))
         new.row_names, imputed = new.index, study.options.missing == "impute"
         cells, gaps = study.table.encode(new, study.active, imputed=imputed)
-        empty, incomplete = unusable_rows(study.table, new, gaps, study.active, study.options)
+        empty, incomplete = study.unusable(new, gaps)
         unplaced, exposure = empty | incomplete, None
         if study.rows.exposure is not None:
             live = study.active[study.table.counted] & (axes.space.means[axes.space.counts] > 0)

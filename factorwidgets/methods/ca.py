@@ -84,7 +84,7 @@ class CA(CountAnalysis):
         Several variables in ``rows`` or ``columns`` are crossed with each other. The weights,
         ``missing`` and ``keep_empty_rows`` apply to the records; the other options, to the table.
         """
-        source = to_source(data, in_memory=True)
+        source = to_source(data, in_memory=True).keep()
         check_header(source)
         records = Records(source, as_tuple(rows), as_tuple(columns), Options())
         analysis = cls._tabulated(records, {"groups": groups, **options})

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, require_memory
-from ..errors import InputError, Note, listing, plural, quote, unknown, warn_of
+from ..errors import InputError, Note, listing, plural, unknown, warn_of
 from ..presentation import ModelPresentation
+from ..tables.gaps import level_gaps, unusable_rows
 from ..tables.levels import Levels
-from ..tables.options import checked_option
+from ..tables.options import Options, checked_option
 from ..tables.reading import check_header, to_source
 from ..tables.records import refuse_unweighted_cells
 from ..tables.rows import read_weights
@@ -53,18 +54,9 @@ def observe(
     if len(set(positions.tolist())) < len(positions):
         raise InputError(f"The variables must differ, and they are {listing(names)}.")
     variables: list[Levels] = [source.factor(position) for position in positions.tolist()]
-    gaps = {
-        name: levels.gaps for name, levels in zip(names, variables, strict=True) if levels.has_gaps
-    }
-    rows = np.ones(len(source.index), dtype=bool)
-    if len(gaps) == len(names):
-        rows = ~np.logical_and.reduce(list(gaps.values()))
-    for name, gap in gaps.items():
-        for row in np.flatnonzero(gap & rows)[:1].tolist():
-            raise InputError(
-                f"Column {quote(name)} has no value in row {source.row_name(row)}"
-                ". Drop such rows with .dropna(), or give them a level with .fillna()."
-            )
+    gaps = level_gaps(source, positions)
+    remedy = "Drop such rows with .dropna(), or give them a level with .fillna()."
+    rows = ~unusable_rows(source, gaps, len(names), Options(missing="raise"), remedy)[0]
     notes = [note for levels in variables for note in levels.notes]
     if not rows.all():
         blank = plural(int((~rows).sum()), "blank row")
@@ -98,7 +90,7 @@ class Model(ModelPresentation):
     _notes: list[Note]
 
     def _start(self, data: Any, **options: Any) -> None:
-        self._source = to_source(data, in_memory=True)
+        self._source = to_source(data, in_memory=True).keep()
         check_header(self._source)
         self._prepare(options)
         warn_of(self._notes)

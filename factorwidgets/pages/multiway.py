@@ -144,7 +144,7 @@ def _candidates(found: Interaction) -> list[Any]:
             position < 200
             and not (isinstance(weights, Hashable) and name == weights)
             and source.reading(position).content in ("levels", "number levels", "numbers")
-            and 1 < len(source.distinct(position)[1]) <= _MOST_LEVELS
+            and 1 < source.tally(position)[0] <= _MOST_LEVELS
         )
     ]
 

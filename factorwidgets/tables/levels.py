@@ -3,14 +3,15 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints, Mask
+from ..arrays import Ints, Mask, chunks
 from ..errors import InputError, Note, listing, quote
 
 MISSING = "(missing)"
@@ -23,13 +24,23 @@ class Levels:
 
     codes: Ints
     labels: list[Any]
-    has_gaps: bool = False
-    ordered: bool = False
-    notes: tuple[Note, ...] = ()
+    has_gaps: bool
+    ordered: bool
+    notes: tuple[Note, ...]
+    value_of_level: Ints | None  # among the column's distinct values, unless some were merged
 
     @property
     def gaps(self) -> Mask:
         return (self.codes == len(self.labels) - 1) & self.has_gaps
+
+    def moved_to(self, line: Ints) -> Self:
+        line[:] = self.codes
+        return replace(self, codes=line)
+
+
+def code_type(n_values: int) -> np.dtype[Any]:
+    """One that has room for a gap, and for a level that is new."""
+    return np.min_scalar_type(n_values + 1)
 
 
 def factorize(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:
@@ -46,36 +57,80 @@ def factorize(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:
     return codes.astype(np.min_scalar_type(-len(values) - 1)), pd.Index(values)
 
 
-def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]") -> Levels:
-    """Trim, merge and order the distinct values of a column."""
-    labels = [_tidy(value) for value in values.tolist()]
+def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out: Ints) -> Levels:
+    """Trim, merge and order the distinct values of a column, and write its codes in ``out``."""
+    declared = isinstance(dtype, pd.CategoricalDtype)
+    used = np.full(len(values) + 1, not declared)  # the last entry stands for code -1
+    for rows in chunks(len(codes), 128) if declared else ():
+        used[codes[rows]] = True
+        if used[:-1].all():
+            break
+    used[-1] = codes.min() < 0
+    distinct = values.tolist()
+    shared = len(distinct) <= 20 and all(type(value) in (str, int) for value in distinct)
+    found = (_shared_order if shared else _order)(tuple(distinct), used.tobytes(), declared)
+
+    if found.unchanged and not used[-1]:
+        out[:] = codes
+    else:
+        for rows in chunks(len(codes), 16):
+            out[rows] = found.level_of_value.take(codes[rows])
+    notes = []
+    if found.twins:
+        notes.append(
+            Note(
+                f"Levels of {quote(name)} differ only in case or by a full stop, and stay apart: "
+                f"{listing(found.twins)}. If they mean the same, merge them with .replace()."
+            )
+        )
+    if found.unused:
+        unused = listing(found.unused)
+        notes.append(Note(f"Unused levels of {quote(name)} left out: {unused}.", warns=False))
+    return Levels(
+        codes=out,
+        labels=[*found.kept, MISSING] if found.has_gaps else list(found.kept),
+        has_gaps=found.has_gaps,
+        ordered=bool(dtype.ordered) if declared else all(map(_is_number, found.kept)),
+        notes=tuple(notes),
+        value_of_level=found.value_of_level,
+    )
+
+
+class _Order(NamedTuple):
+    kept: list[Any]
+    has_gaps: bool
+    level_of_value: Ints
+    value_of_level: Ints | None
+    unchanged: bool
+    twins: list[str]
+    unused: list[Any]
+
+
+def _order(values: tuple[Any, ...], flags: bytes, declared: bool) -> _Order:
+    """``flags`` says which of the values occur, and then whether a gap does."""
+    labels = [_tidy(value) for value in values]
     if any(isinstance(label, str) for label in labels):  # then 1 and "1" are one level
         labels = _one_spelling([label if label is None else str(label) for label in labels])
-    declared = isinstance(dtype, pd.CategoricalDtype)
-    used = np.ones(len(labels) + 1, dtype=bool)  # the last entry stands for code -1
-    if declared:
-        used[:] = False
-        used[codes] = True
-    else:
-        used[-1] = codes.min() < 0
-    present = [label for label, seen in zip([*labels, None], used, strict=True) if seen]
-    kept = list(dict.fromkeys(label for label in present if label not in (None, MISSING)))
+    present = {code: label for code, label in enumerate([*labels, None]) if flags[code]}
+    kept = list(dict.fromkeys(label for label in present.values() if label not in (None, MISSING)))
     if not declared:
         kept.sort(key=_natural_order)
     position = {label: code for code, label in enumerate(kept)}
     recode = [position.get(label, len(kept)) for label in [*labels, None]]
-    has_gaps = None in present or MISSING in present
-
-    notes = _case_notes(name, kept)
-    if unused := [label for label in labels if not (label in position or label in (None, MISSING))]:
-        notes.append(Note(f"Unused levels of {quote(name)} left out: {listing(unused)}.", False))
-    return Levels(
-        codes=np.array(recode, dtype=np.min_scalar_type(len(kept))).take(codes),
-        labels=[*kept, MISSING] if has_gaps else kept,
-        has_gaps=has_gaps,
-        ordered=bool(dtype.ordered) if declared else all(_is_number(label) for label in kept),
-        notes=tuple(notes),
+    origin = {recode[code]: code if code < len(labels) else -1 for code in present}
+    merged = len(origin) < len(present)
+    return _Order(
+        kept=kept,
+        has_gaps=len(kept) in origin,
+        level_of_value=np.array(recode, dtype=code_type(len(kept))),
+        value_of_level=None if merged else np.array([origin[level] for level in sorted(origin)]),
+        unchanged=recode == list(range(len(recode))),
+        twins=_case_twins(kept),
+        unused=[label for label in labels if not (label in position or label in (None, MISSING))],
     )
+
+
+_shared_order = lru_cache(maxsize=256)(_order)  # the questions of a survey share their answers
 
 
 def _is_number(value: object) -> bool:
@@ -110,17 +165,9 @@ def _natural_order(label: Any) -> tuple[int, Any]:
     return (0, int(text)) if text.isdecimal() and len(text) < 20 else (1, text)
 
 
-def _case_notes(name: Hashable, labels: list[Any]) -> list[Note]:
+def _case_twins(labels: list[Any]) -> list[str]:
     spellings = defaultdict(list)
     for label in labels:
         if isinstance(label, str):
             spellings[label.casefold().removesuffix(".")].append(label)
-    twins = [label for same in spellings.values() if len(same) > 1 for label in same]
-    if not twins:
-        return []
-    return [
-        Note(
-            f"Levels of {quote(name)} differ only in case or by a full stop, and stay apart: "
-            f"{listing(twins)}. If they mean the same, merge them with .replace()."
-        )
-    ]
+    return [label for same in spellings.values() if len(same) > 1 for label in same]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, dense
+from ..arrays import Floats, Mask, dense, uniform
 from .source import Source
 
 _WORDS = re.compile(r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*")
@@ -41,17 +41,19 @@ def find_margins(counts: Any, labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
 
 def total_rows(source: Source, numbers: Floats) -> Mask:
     """The rows of a table of numbers that are labelled totals, and are."""
-    found = np.zeros(len(source.index), dtype=bool)
-    if not len(numbers) or len(found) < 4:
-        return found
+    none = uniform(False, len(source.index))
+    if not len(numbers) or len(none) < 4:
+        return none
+    found = []
     texts = [source.column(j).array for j in np.flatnonzero(~source.is_number)[:3].tolist()]
     named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
     for row in (-1, -2, 0, *named[:3]):  # a blank line may follow the total
         if any(_WORDS.fullmatch(str(labels[row])) for labels in (source.index, *texts)):
             own = numbers[:, row]
             agrees = np.isclose(own, np.nansum(numbers, axis=1) - own, rtol=1e-3, atol=0)
-            found[row] = agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum()
-    return found
+            if agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum():
+                found.append(row % len(none))
+    return np.isin(np.arange(len(none)), found) if found else none
 
 
 def _is_labelled(labels: "pd.Index[Any]") -> Mask:

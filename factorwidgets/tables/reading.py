@@ -24,7 +24,7 @@ def to_frame(data: Any) -> pd.DataFrame:
 
     frame = nw.from_native(data, eager_only=True, pass_through=True)
     if isinstance(frame, nw.DataFrame):
-        return frame.to_pandas()
+        return frame.to_arrow().to_pandas(split_blocks=True)  # which copies no number
     remedy = "Pass a pandas, Polars or Arrow table"
     if isinstance(data, str) or hasattr(data, "__fspath__"):
         remedy = "Read the file first, for example with pd.read_csv"
@@ -37,10 +37,8 @@ def to_frame(data: Any) -> pd.DataFrame:
     raise InputError(f"Cannot analyse a {type(data).__name__}. {remedy}.")
 
 
-def to_source(
-    data: Any, keep_sparse: bool = False, in_memory: bool = False, kept: bool = True
-) -> Source:
-    """Copy a table that is to be ``kept``, so that later changes do not reach the analysis."""
+def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> Source:
+    """The table, lent: whoever holds on to it must call ``keep``, as ``prepare`` does."""
     if isinstance(data, Source):
         return data
     if is_dask(data) and not in_memory:
@@ -53,11 +51,7 @@ def to_source(
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise InputError(f"Column names must differ; rename the repeated {listing(repeated)}.")
-    if not kept:
-        return Source(frame)
-    copy = frame.copy()
-    copy.index, copy.columns = frame.index.copy(deep=True), frame.columns.copy(deep=True)
-    return Source(copy)
+    return Source(frame, lent=True)
 
 
 def grouped(data: Any, keyed: bool = False) -> tuple[Any, dict[Hashable, Group]]:

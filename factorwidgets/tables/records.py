@@ -11,6 +11,7 @@ from scipy import sparse
 
 from ..arrays import Ints, Mask, count
 from ..errors import InputError, Note, listing, plural, quote
+from .gaps import level_gaps, unusable_rows
 from .options import Options
 from .rows import read_weights
 from .schema import Kind, Rules, Schema
@@ -41,25 +42,18 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     variables = [source.factor(position) for position in positions.tolist()]
     notes = [note for variable in variables for note in variable.notes]
 
-    gaps = np.array([one.gaps for one in variables])
-    kept: Mask = gaps.sum(axis=0) < (1 if options.missing == "drop" else len(gaps))
-    if options.keep_empty_rows and options.missing != "drop":
-        kept[:] = True
+    gaps = level_gaps(source, positions)
+    remedy = "Fill it in, or pass missing='drop'."
+    kept: Mask = ~np.logical_or(*unusable_rows(source, gaps, len(set(positions)), options, remedy))
     if not kept.all():
         lost = plural((~kept).sum(), "record")
         notes.append(Note(f"Left out {lost} with missing answers: {source.row_listing(~kept)}."))
     if not kept.any():
         raise InputError(f"No record has an answer to {listing([*rows, *columns])}.")
-    for position, gap in zip(positions, gaps & kept, strict=True):
-        name = quote(source.columns[position])
-        if gap.any() and options.missing == "raise":
-            raise InputError(
-                f"Column {name} has no value in row {source.row_name(gap.argmax())}. Fill it in, "
-                "or pass missing='drop'."
-            )
-        if gap.any():
-            answers = plural(gap.sum(), "missing answer")
-            notes.append(Note(f"{answers} in {name} kept as the level '(missing)'."))
+    for position, gap in gaps.items():
+        if answers := count(gap & kept):
+            what = f"{plural(answers, 'missing answer')} in {quote(source.columns[position])}"
+            notes.append(Note(f"{what} kept as the level '(missing)'."))
 
     i, index = _crossed(source, positions[: len(rows)], kept)
     j, header = _crossed(source, positions[len(rows) :], kept)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, count
+from ..arrays import Floats, Mask, count, is_uniform, uniform
 from ..errors import InputError, Note, listing, plural, quote, unknown
+from .gaps import unusable_rows
 from .options import Options
 from .source import Source
 from .table import Table, blank_count
@@ -28,6 +29,8 @@ class RowRoles:
 
     @cached_property
     def active(self) -> Mask:
+        if not (count(self.supplementary) or count(self.aside)):
+            return uniform(True, len(self.aside))
         return ~(self.supplementary | self.aside)
 
     def weights(self, rows: Mask) -> Floats:
@@ -40,6 +43,9 @@ class RowRoles:
 
     @cached_property
     def masses(self) -> Floats:
+        factors = (self.frequency, self.sampling, self.exposure)
+        if all(factor is None for factor in factors) and is_uniform(self.active):
+            return uniform(1 / len(self.active), len(self.active))
         weights = self.weights(self.active)
         if self.exposure is not None:
             weights *= self.exposure
@@ -48,6 +54,8 @@ class RowRoles:
 
     def sample_size(self, rows: Mask) -> float:
         """How many observations those rows are worth in a test (Kish's, for sampling weights)."""
+        if self.frequency is None and self.sampling is None:
+            return float(count(rows))
         weights = self.weights(rows)
         if self.sampling is None:
             return float(weights.sum())
@@ -77,15 +85,35 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
 
     Only active columns decide anything, so that a supplementary one never moves the axes.
     """
+    gaps = table.gaps(table.cells, active)
+    empty, incomplete = unusable_rows(table.source, gaps, count(active), options)
+    weighted = options.freq_weights is not None or options.weights is not None
+    apart = len(options.supplementary_rows) or any(
+        map(count, (empty, incomplete, table.margin_rows))
+    )
+    if weighted or apart or len(table.counted):
+        roles = _unequal_roles(table, options, active, empty, incomplete)
+    else:
+        none = uniform(False, len(empty))
+        roles = RowRoles(none, none, None, None, None, [])
+    roles.checked()
+    aside = np.flatnonzero(roles.aside) if count(roles.aside) else np.empty(0, np.intp)
+    every_gap = table.gaps(table.cells, np.ones_like(active)).items()
+    counts = {j: n for j, gap in every_gap if (n := count(gap) - count(gap[aside]))}
+    roles.notes.extend(gap_notes(table, counts, active & (options.missing == "impute")))
+    return roles
+
+
+def _unequal_roles(
+    table: Table, options: Options, active: Mask, empty: Mask, incomplete: Mask
+) -> RowRoles:
     source = table.source
     notes: list[Note] = []
     supplementary = choose_rows(source, options.supplementary_rows)
-    gaps = table.gaps(table.cells, active)
-    empty, incomplete = unusable_rows(table, source, gaps, active, options)
     counting = active[table.counted].any()
     if len(table.counted):
-        empty |= _blank_rows(table, active, supplementary, empty)
-    empty &= ~table.margin_rows
+        empty = empty | _blank_rows(table, active, supplementary, empty)
+    empty = empty & ~table.margin_rows
     aside = empty | incomplete | table.margin_rows
     if empty.any():
         remedy = "" if counting else " Pass keep_empty_rows=True to keep them."
@@ -120,33 +148,7 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
     exposure = None
     if counting:
         exposure = _exposure(table, active, supplementary, aside, notes)
-    roles = RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
-    roles.checked()
-    every_gap = table.gaps(table.cells, np.ones_like(active))
-    counts = {position: n for position, gap in every_gap.items() if (n := count(gap & ~aside))}
-    notes += gap_notes(table, counts, active & (options.missing == "impute"))
-    return roles
-
-
-def unusable_rows(
-    table: Table, source: Source, gaps: dict[int, Mask], active: Mask, options: Options
-) -> tuple[Mask, Mask]:
-    """The rows of ``source`` with no active value, and those that ``missing="drop"`` drops."""
-    empty, incomplete = np.zeros((2, len(source.index)), dtype=bool)
-    if not gaps:
-        return empty, incomplete
-    if len(gaps) == active.sum() and not options.keep_empty_rows:
-        empty = np.logical_and.reduce(list(gaps.values()))
-    if options.missing == "drop":
-        incomplete = np.logical_or.reduce(list(gaps.values()))
-    if options.missing == "raise":
-        for position, gap in gaps.items():
-            for row in np.flatnonzero(gap & ~empty)[:1]:
-                raise InputError(
-                    f"Column {quote(table.source.columns[position])} has no value in row "
-                    f"{source.row_name(row)}. Fill it in, or pass missing='impute' or 'drop'."
-                )
-    return empty, incomplete
+    return RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
 
 
 def choose_rows(source: Source, choice: Any) -> Mask:

@@ -196,8 +196,7 @@ def _content(source: Source, position: int, rules: Rules, named: bool) -> text.C
     if reading.number is not None:
         if not named and _IDENTIFIER.search(str(name)) and source.is_key(position):
             return "names"
-        codes, values = source.distinct(position)
-        mostly_distinct = len(values) > max(4, len(codes) / 2)
+        mostly_distinct = source.tally(position)[0] > max(4, len(source.index) / 2)
         doubtful = rules.numbers == Kind.COUNTS or text.is_marker(reading.marker) or mostly_distinct
         if reading.content == "number text" or (doubtful and rules.numbers != Kind.CATEGORICAL):
             if reading.plain:
@@ -212,7 +211,7 @@ def _content(source: Source, position: int, rules: Rules, named: bool) -> text.C
         return "levels" if reading.content == "names" else reading.content
     # In a table of a few rows, an ordinary variable can differ on each of them by chance.
     fewest = 5 if Kind.CATEGORICAL in rules.active else 2
-    if source.names_rows(position) and len(source.distinct(position)[1]) >= fewest:
+    if source.names_rows(position) and source.tally(position)[0] >= fewest:
         return "names"
     return reading.content
 

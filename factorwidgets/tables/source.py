@@ -1,67 +1,89 @@
-"""A private copy of the user's table, whatever it came as."""
+"""The user's table, whatever it came as, and what has been learnt about its columns."""
 
-import re
-from collections.abc import Hashable, Iterable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, as_slice, count, require_memory
+from ..arrays import Floats, Ints, Mask, as_slice, chunks, count, dense, require_memory
 from ..errors import InputError, listing, quote, unknown
 from . import text
-from .levels import Levels, encode, factorize
+from .levels import Levels, code_type, encode, factorize
+from .numbers import days, parsed, to_sparse
+from .snapshot import Coded, Lines, Snapshot, Stored
+from .types import Types, is_real
 
 _SINGLE = np.dtype(np.float32)
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
 
 
 class Source:
-    """A frame that nobody else can change, and what has been learnt about its columns.
+    """A table whose columns are addressed by position.
 
-    Columns are addressed by position. Wide tables have tens of thousands of them, so columns of
-    numbers are always handled together; the others are read one by one, on demand.
+    Wide tables have tens of thousands of them, so columns of numbers are always handled together;
+    the others are read one by one, on demand.
+
+    A ``lent`` frame is the user's own, who may change it later. It is read where it lies, and
+    ``keep`` then makes the source private.
     """
 
     partitions: Any = None  # the Dask frame that this is a sample of, if it is
 
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.frame = frame
-        self.index = frame.index
-        self.columns = frame.columns
+    def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:
+        self.index, self.columns = frame.index, frame.columns
+        self._stored, self._lent = Stored(frame), lent
+        self._types = Types(frame.dtypes.tolist())
         self._distinct: dict[int, tuple[Ints, pd.Index[Any]]] = {}
+        self._tallies: dict[int, tuple[int, int]] = {}
+        self._readings: dict[int, text.Reading] = {}
         self._levels: dict[int, Levels] = {}
+
+    def keep(self, *numbers: Lines) -> Self:
+        """Let go of a lent frame, copying only the columns that cannot be rebuilt.
+
+        ``numbers`` are private matrices that hold some of the columns unaltered.
+        """
+        if self._lent:
+            coded = {
+                position: Coded(levels.codes, self.distinct(position)[1], levels.value_of_level)
+                for position, levels in self._levels.items()
+                if levels.value_of_level is not None
+            }
+            self._stored, self._lent = Snapshot(self._stored, self._types, numbers, coded), False
+            self.index, self.columns = self.index.copy(deep=True), self.columns.copy(deep=True)
+            self._distinct.clear()
+            self._others = {}
+            vars(self).pop("row_names", None)
+        return self
 
     @cached_property
     def is_number(self) -> Mask:
         """Which columns have a dtype of real numbers."""
-        distinct = {id(dtype): dtype for dtype in self._dtypes}
-        real = {key: _is_real(dtype) for key, dtype in distinct.items()}
-        return np.array([real[id(dtype)] for dtype in self._dtypes], dtype=bool)
+        return self._types.where(is_real)
 
     @cached_property
     def is_single(self) -> Mask:
         """Which columns are floats of single precision."""
-        return np.array([dtype is _SINGLE for dtype in self._dtypes], dtype=bool)
+        return self._types.where(lambda dtype: dtype is _SINGLE)
 
     @cached_property
     def is_sparse(self) -> Mask:
-        return np.array([type(dtype) is pd.SparseDtype for dtype in self._dtypes], dtype=bool)
+        return self._types.where(lambda dtype: type(dtype) is pd.SparseDtype)
 
     @cached_property
     def is_empty(self) -> Mask:
-        """Which columns have no value at all."""
-        empty, stored = ~self.is_sparse, self.frame
-        if not empty.all():
-            stored = stored.iloc[:, np.flatnonzero(empty)]
-        empty[empty] = stored.iloc[:1].isna().to_numpy(dtype=bool)[0]
+        """Which columns have no value at all. Most show one in their first rows."""
+        empty = self.is_number & ~self.is_sparse
         if empty.any():
-            empty[empty] = (
-                self.frame.iloc[:, np.flatnonzero(empty)].isna().to_numpy(bool).all(axis=0)
-            )
+            start = self._stored.part(np.flatnonzero(empty)).iloc[:16]
+            empty[empty] = start.isna().to_numpy(dtype=bool).all(axis=0)
+        for position in np.flatnonzero(empty | ~(self.is_number | self.is_sparse)).tolist():
+            values = self.column(position).array
+            start = values if len(values) < 2_000 else values[:16]
+            empty[position] = start.isna().all() and values.isna().all()
         return empty
 
     def positions(self, names: Iterable[Hashable]) -> Ints:
@@ -79,39 +101,74 @@ class Source:
 
     @cached_property
     def _position(self) -> dict[Hashable, int]:
-        return dict(zip(self.columns.tolist(), range(len(self.columns)), strict=True))
+        return dict(zip(self._names, range(len(self.columns)), strict=True))
+
+    @cached_property
+    def _names(self) -> list[Any]:
+        return self.columns.tolist()
 
     def column(self, position: int) -> "pd.Series[Any]":
-        return self.frame.iloc[:, position]
+        if position in self._others:
+            return self._others[position]
+        values = self._stored.column(position)
+        return pd.Series(values.array, self.index, values.dtype, self._names[position], copy=False)
+
+    @cached_property
+    def _others(self) -> dict[int, "pd.Series[Any]"]:
+        """The columns that are not numbers: pandas gives them faster all together."""
+        positions = np.flatnonzero(~self.is_number)
+        pairs = self._stored.part(positions).items() if len(positions) else ()
+        return dict(zip(positions.tolist(), (column for _, column in pairs), strict=True))
 
     def to_frame(self) -> pd.DataFrame:
         """A copy to hand to the user."""
-        return self.frame.copy()
+        return self._labelled(np.arange(len(self.columns))).copy()
 
-    def numbers(self, positions: Ints) -> Floats:
-        """Those columns (in increasing order) as the lines of a matrix, with NaN for gaps."""
+    def only(self, positions: Ints) -> "Source":
+        """A source with just those columns, and the same row names."""
+        part = Source(self._labelled(positions))
+        part.row_names = self.row_names
+        return part
+
+    def _labelled(self, positions: Ints) -> pd.DataFrame:
+        frame = self._stored.part(positions).copy(deep=False)
+        frame.index, frame.columns = self.index, self.columns[positions]
+        return frame
+
+    def numbers(self, positions: Ints, to_keep: bool = False) -> Floats:
+        """Those columns (in increasing order) as the lines of a matrix, with NaN for gaps.
+
+        Unless it is ``to_keep``, the matrix may be a view of a lent frame.
+        """
+        shape = len(positions), len(self.index)
         if not len(positions):
-            return np.empty((0, len(self.index)))
-        require_memory(
-            len(positions) * len(self.index), "This table, as numbers,", "Analyse a sample of it."
-        )
-        part = self.frame.iloc[:, as_slice(positions)]
-        for place in np.flatnonzero(~self.is_number[positions]):
-            part = part.copy(deep=False)
-            part.isetitem(int(place), self._parsed(int(positions[place])))
-        return part.to_numpy(dtype=float).T
+            return np.empty(shape)
+        require_memory(shape[0] * shape[1], "This table, as numbers,", "Analyse a sample of it.")
+        if self._types.one_plain(positions) and isinstance(as_slice(positions), slice):
+            copy = (to_keep and self._lent) or self._types[positions[0]] != np.float64
+            return self._stored.part(positions).to_numpy(float, copy).T
+        numbers, real = np.empty(shape), self.is_number[positions]
+        for line in np.flatnonzero(~real).tolist():
+            position = int(positions[line])
+            read = days if self.reading(position).content == "dates" else parsed
+            numbers[line] = read(self.column(position))
+        lines = np.flatnonzero(real)
+        for some in chunks(len(lines), shape[1]):
+            dtype = None if self._types.one_plain(own := positions[lines[some]]) else float
+            numbers[as_slice(lines[some])] = self._stored.part(own).to_numpy(dtype).T
+        return numbers
 
-    def counts(self, positions: Ints) -> Floats | sparse.csr_array:
+    def counts(self, positions: Ints, to_keep: bool = False) -> Floats | sparse.csr_array:
         """Like ``numbers``, but sparse if any of the columns is. What is not stored is 0."""
         thin = self.is_sparse[positions]
         if not thin.any():
-            return self._compact(positions)
+            return self._compact(positions, to_keep)
         for position in positions[thin].tolist():
-            if (fill := self._dtypes[position].fill_value) != 0 and not pd.isna(fill):
+            if (fill := self._types[position].fill_value) != 0 and not pd.isna(fill):
                 raise InputError(
                     f"Sparse counts must be filled with 0, unlike {quote(self.columns[position])}."
                 )
-        columns: Any = self.frame.iloc[:, as_slice(positions[thin])]
+        columns: Any = self._stored.part(positions[thin])
         parts: list[Any] = [
             columns.sparse.to_coo().T,
             sparse.csr_array(self.numbers(positions[~thin])),
@@ -119,22 +176,19 @@ class Source:
         matrix: Any = sparse.vstack([sparse.csr_array(part, dtype=float) for part in parts], "csr")
         return matrix[np.argsort(np.argsort(~thin, kind="stable"))]
 
-    def _compact(self, positions: Ints) -> Floats | sparse.csr_array:
+    def _compact(self, positions: Ints, to_keep: bool) -> Floats | sparse.csr_array:
         """A large table of mostly zeros is made sparse, before any dense copy of it."""
-        dtypes = {self._dtypes[position] for position in positions.tolist()}
-        plain = len(dtypes) == 1 and isinstance(one := dtypes.pop(), np.dtype) and one.kind in "iuf"
-        if plain and len(positions) * len(self.index) > 1e6:
-            values = self.frame.iloc[:, as_slice(positions)].to_numpy().T
-            sample = values[:: max(len(values) // 200, 1)]
+        if len(positions) * len(self.index) > 1e6 and self._types.one_plain(positions):
+            values = self._stored.part(positions).to_numpy().T
+            sample = values[:: max(len(values) // 200, 1), :: max(len(self.index) // 2_000, 1)]
             if count(sample) < _SPARSE_BELOW * sample.size:
-                return _to_sparse(values)
-        return self.numbers(positions)
+                return to_sparse(values)
+        return self.numbers(positions, to_keep)
 
     def levels(self, position: int) -> Levels:
         """That column as a categorical variable."""
         if position not in self._levels:
-            name, dtype = self.columns[position], self._dtypes[position]
-            self._levels[position] = encode(name, dtype, *self.distinct(position))
+            self.level_codes([position])
         return self._levels[position]
 
     def factor(self, position: int) -> Levels:
@@ -147,17 +201,16 @@ class Source:
             )
         return self.levels(position)
 
-    def level_codes(self, positions: Ints) -> Ints:
+    def level_codes(self, positions: Sequence[int]) -> Ints:
         """Those columns' codes as the lines of a matrix, which becomes their only copy."""
-        codes = np.empty((len(positions), len(self.index)), dtype=np.uint8)
-        for line, position in enumerate(positions.tolist()):
-            own = self.levels(position)
-            if (needed := np.min_scalar_type(len(own.labels))) > codes.dtype:
-                codes = codes.astype(needed)
-            codes[line] = own.codes
-            self._levels[position] = replace(own, codes=codes[line])
-        for line, position in enumerate(positions.tolist()):  # in case the matrix was widened
-            self._levels[position] = replace(self._levels[position], codes=codes[line])
+        known = self._levels
+        sizes = (len(known[j].labels if j in known else self.distinct(j)[1]) for j in positions)
+        codes = np.empty((len(positions), len(self.index)), code_type(max(sizes, default=0)))
+        for line, j in zip(codes, positions, strict=True):
+            if j in known:
+                known[j] = known[j].moved_to(line)
+            else:
+                known[j] = encode(self._names[j], self._types[j], *self.distinct(j), out=line)
         return codes
 
     def distinct(self, position: int) -> tuple[Ints, "pd.Index[Any]"]:
@@ -166,9 +219,21 @@ class Source:
             self._distinct[position] = factorize(self.column(position))
         return self._distinct[position]
 
+    def tally(self, position: int) -> tuple[int, int]:
+        """That column's number of distinct values, and of filled cells."""
+        if position not in self._tallies:
+            codes, values = self.distinct(position)
+            self._tallies[position] = len(values), count(codes >= 0)
+        return self._tallies[position]
+
     def reading(self, position: int) -> text.Reading:
         """What that column holds."""
-        dtype = self._dtypes[position]
+        if position not in self._readings:
+            self._readings[position] = self._read(position)
+        return self._readings[position]
+
+    def _read(self, position: int) -> text.Reading:
+        dtype = self._types[position]
         if self.is_empty[position]:
             return text.Reading("empty")
         if self.is_number[position]:
@@ -180,19 +245,18 @@ class Source:
         if dtype.kind == "c" or isinstance(dtype, pd.IntervalDtype):
             return text.Reading("objects")
         try:
-            codes, values = self.distinct(position)
+            return text.read(self.distinct(position)[1], self.tally(position)[1])
         except InputError:
             return text.Reading("objects")
-        return text.read(values, count(codes >= 0))
 
     def is_key(self, position: int) -> bool:
         """Whether that column differs on every row where it is filled."""
-        codes, values = self.distinct(position)
-        return len(values) == count(codes >= 0)
+        distinct, filled = self.tally(position)
+        return distinct == filled
 
     def names_rows(self, position: int) -> bool:
         """Whether that column is text that differs on every row."""
-        dtype = self._dtypes[position]
+        dtype = self._types[position]
         return (
             not isinstance(dtype, pd.CategoricalDtype)
             and dtype.kind != "b"
@@ -218,49 +282,16 @@ class Source:
     def row_listing(self, rows: Mask) -> str:
         return listing(self.row_names[rows])
 
-    def only(self, positions: Ints) -> "Source":
-        """A source with just those columns, and the same row names."""
-        part = Source(self.frame.iloc[:, positions])
-        part.row_names = self.row_names
-        return part
-
-    @cached_property
-    def _dtypes(self) -> list[Any]:
-        return self.frame.dtypes.tolist()
-
-    def _parsed(self, position: int) -> Floats:
-        """A column of another dtype that must be read as numbers."""
-        name, column = self.columns[position], self.column(position)
-        if self.reading(position).content == "dates":
-            return _days(column)
-        codes, values = self.distinct(position)
-        numbers = np.full(len(values) + 1, np.nan)
-        for code, value in enumerate(values.tolist()):
-            try:
-                numbers[code] = float(value) if str(value).strip() else np.nan
-            except (TypeError, ValueError):
-                reading = text.read(values, len(codes))
-                if reading.number is not None:
-                    marker = reading.marker or (None if re.search(r"\d", str(value)) else value)
-                    raise text.number_text_error(name, reading.number, marker) from None
-                raise InputError(
-                    f"Column {quote(name)} must hold numbers, but holds {quote(value)}. Correct "
-                    "that value, or treat the column as categorical."
-                ) from None
-        return numbers[codes]
-
 
 class SparseSource(Source):
     """A sparse table of counts, kept sparse."""
 
     def __init__(self, matrix: Any, index: "pd.Index[Any]", columns: "pd.Index[Any]") -> None:
         super().__init__(pd.DataFrame(index=index))
-        self.columns = columns
+        self.columns, self._types = columns, Types([np.dtype(float)] * len(columns))
         self._matrix = sparse.csr_array(matrix.T, dtype=float, copy=True)
         self._matrix.sum_duplicates()
-        self.is_number = np.ones(len(columns), dtype=bool)
-        self.is_empty = ~self.is_number
-        self._dtypes = [np.dtype(float)] * len(columns)
+        self.is_empty = np.zeros(len(columns), dtype=bool)
 
     def column(self, position: int) -> "pd.Series[Any]":
         values = self.numbers(np.array([position]))[0]
@@ -270,39 +301,8 @@ class SparseSource(Source):
         require_memory(len(self.columns) * len(self.index), "The dense table", "Keep it sparse.")
         return pd.DataFrame(self._matrix.T.toarray(), index=self.index, columns=self.columns)
 
-    def numbers(self, positions: Ints) -> Floats:
-        return self.counts(positions).toarray()
+    def numbers(self, positions: Ints, to_keep: bool = False) -> Floats:
+        return dense(self.counts(positions))
 
-    def counts(self, positions: Ints) -> sparse.csr_array:
+    def counts(self, positions: Ints, to_keep: bool = False) -> sparse.csr_array:
         return self._matrix if len(positions) == len(self.columns) else self._matrix[positions]
-
-
-def _days(column: Any) -> Floats:
-    if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.to_timestamp()
-    try:
-        if column.dtype.kind != "m":
-            column = pd.to_datetime(column, format="ISO8601", utc=True) - pd.Timestamp(0, tz="UTC")
-        return (column / pd.Timedelta(days=1)).to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"Column {quote(column.name)} holds dates that are not written year-month-day. Convert "
-            "it with pd.to_datetime(..., format=...)."
-        ) from None
-
-
-def _is_real(dtype: Any) -> bool:
-    return pd.api.types.is_numeric_dtype(dtype) and dtype.kind not in "bc"
-
-
-def _to_sparse(dense: Any) -> sparse.csr_array:
-    """Several times faster than ``csr_array(dense)``, which goes through coordinates."""
-    filled = np.flatnonzero(dense != 0)
-    starts = np.arange(len(dense) + 1) * dense.shape[1]
-    pointers = np.searchsorted(filled, starts)
-    values = dense.take(filled).astype(float)
-    filled -= np.repeat(starts[:-1], np.diff(pointers))
-    index_type = np.int32 if dense.size < 2**31 else np.int64
-    return sparse.csr_array(
-        (values, filled.astype(index_type), pointers.astype(index_type)), shape=dense.shape
-    )

@@ -1,11 +1,13 @@
 """A table with every choice made: what the core decomposes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Mask, count
 from ..errors import InputError, Note, listing, unknown
+from .gaps import Gaps, unusable_rows
 from .options import Options
 from .reading import check_header
 from .records import refuse_long_form
@@ -43,9 +45,13 @@ class Study:
         return self.options.missing == "impute" and bool(self.gaps)
 
     @property
-    def gaps(self) -> dict[int, Mask]:
+    def gaps(self) -> Gaps:
         """Where each active variable that has gaps has them."""
         return self.table.gaps(self.table.cells, self.active)
+
+    def unusable(self, new: Source, gaps: Mapping[int, Mask]) -> tuple[Mask, Mask]:
+        """The empty and the dropped rows of another table, as ``Table.encode`` read it."""
+        return unusable_rows(new, gaps, count(self.active), self.options, named_in=self.source)
 
     @property
     def imputation_settings(self) -> object:
@@ -82,6 +88,7 @@ def prepare(
         table = earlier.table
     else:
         table = Table(source, schema, rules)
+        source.keep(*table.as_numbers())
 
     supplementary = schema.supplementary(source, options.supplementary, rules)
     active = np.zeros(len(source.columns), dtype=bool)

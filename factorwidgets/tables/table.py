@@ -2,18 +2,20 @@
 
 import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, is_sparse
+from ..arrays import Floats, Ints, Mask, is_sparse, totals, uniform
 from ..errors import InputError, Note, listing, plural, quote, warn
+from .gaps import Gaps
 from .levels import MISSING, Levels, look_alike
 from .margins import find_margins, total_rows
 from .schema import Kind, Rules, Schema
+from .snapshot import Lines
 from .source import Source
 
 _SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
@@ -53,18 +55,20 @@ class Table:
         self.counted = np.flatnonzero(schema.kinds == Kind.COUNTS)
         self.categorical = np.flatnonzero(schema.kinds == Kind.CATEGORICAL)
 
-        codes = source.level_codes(self.categorical)
+        codes = source.level_codes(self.categorical.tolist())
         self.levels: list[Levels] = [source.levels(j) for j in self.categorical.tolist()]
         self.notes += [note for levels in self.levels for note in levels.notes]
         self.sizes = np.array([len(levels.labels) for levels in self.levels], dtype=np.intp)
+        self.starts = np.cumsum(self.sizes) - self.sizes  # of each variable, among all levels
+        self._gappy_levels = np.array([levels.has_gaps for levels in self.levels], dtype=bool)
 
-        counts, self.blanks = _read_counts(source, self.counted, rules.computed)
+        counts, self.blanks = _read_counts(source, self.counted, rules.computed, to_keep=True)
         tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
         self.count_table = np.unique(tables, return_inverse=True)[1]
-        numbers, gappy = _read_numbers(source, self.numeric)
+        numbers, gappy, self._flattened = _read_numbers(source, self.numeric, to_keep=True)
         self._signed = rules.computed
         if rules.computed:
-            self.margin_rows = np.zeros(len(source.index), dtype=bool)
+            self.margin_rows = uniform(False, len(source.index))
         elif len(self.counted):
             counts = self._without_margins(counts)
         else:
@@ -95,28 +99,34 @@ class Table:
 
     @cached_property
     def has_gaps(self) -> bool:
-        return bool(self.cells.gappy.any()) or any(levels.has_gaps for levels in self.levels)
+        return bool(self.cells.gappy.any() or self._gappy_levels.any())
+
+    def as_numbers(self) -> tuple[Lines, Lines]:
+        """The columns that the cells hold as floats."""
+        return (
+            Lines(self.cells.numbers, self.numeric, ~self._flattened),
+            Lines(self.cells.counts, self.counted, ~np.isin(self.counted, self.blanks[0])),
+        )
 
     def only_counts(self, active: Mask) -> bool:
         """Whether all of those source columns are counts."""
         return bool(active.sum() == active[self.counted].sum())
 
-    def gaps(self, cells: Cells, among: Mask) -> dict[int, Mask]:
-        """For each numeric or categorical variable in ``among`` that has gaps, where they are."""
-        found = {
-            int(self.numeric[line]): np.isnan(cells.numbers[line])
+    def gaps(self, cells: Cells, among: Mask) -> Gaps:
+        """Those of the numeric and categorical variables in ``among``."""
+        finders = {
+            int(self.numeric[line]): partial(np.isnan, cells.numbers[line])
             for line in np.flatnonzero(cells.gappy & among[self.numeric])
         }
-        for line in np.flatnonzero(among[self.categorical]):
-            if self.levels[line].has_gaps:
-                found[int(self.categorical[line])] = cells.codes[line] == self.sizes[line] - 1
-        return dict(sorted(found.items()))
+        for line in np.flatnonzero(self._gappy_levels & among[self.categorical]):
+            last = int(self.sizes[line]) - 1
+            finders[int(self.categorical[line])] = partial(np.equal, cells.codes[line], last)
+        return Gaps(finders)
 
     def imputed_levels(self, active: Mask) -> Mask:
         """Over all levels: the ``(missing)`` ones of the active variables."""
         imputed = np.zeros(self.sizes.sum(), dtype=bool)
-        gappy = np.array([levels.has_gaps for levels in self.levels], dtype=bool)
-        imputed[np.cumsum(self.sizes) - 1] = gappy & active[self.categorical]
+        imputed[self.starts + self.sizes - 1] = self._gappy_levels & active[self.categorical]
         return imputed
 
     def part_of(self, cells: Cells, positions: Ints) -> Cells:
@@ -171,7 +181,7 @@ class Table:
         numbers = read(self.numeric, lambda positions: _read_numbers(new, positions)[0])
         codes = np.zeros((len(self.levels), n_rows), self.cells.codes.dtype)
         cells = Cells(numbers, _has_gaps(numbers), read(self.counted, complete_counts), codes)
-        gaps = self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric))
+        gaps = dict(self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric)))
         for line in np.flatnonzero(needed[self.categorical]):
             position = int(self.categorical[line])
             theirs = new.levels(int(where[position]))
@@ -212,9 +222,9 @@ class Table:
 
     def _note_margins(self, what: str, names: Any, margins: Mask, suspects: Mask) -> None:
         if margins.any():
-            totals = f"{plural(margins.sum(), what)} of totals"
+            found = f"{plural(margins.sum(), what)} of totals"
             self.notes.append(
-                Note(f"Set aside {totals}, which dilute the inertia: {listing(names[margins])}.")
+                Note(f"Set aside {found}, which dilute the inertia: {listing(names[margins])}.")
             )
         if suspects.any():
             self.notes.append(
@@ -242,26 +252,35 @@ def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str
 def _has_gaps(numbers: Floats) -> Mask:
     """Which lines hold NaN or infinity. A sum shows it several times faster than a search."""
     with np.errstate(invalid="ignore", over="ignore"):
-        return ~np.isfinite(numbers @ np.ones(numbers.shape[1]))
+        return ~np.isfinite(totals(numbers, uniform(1.0, numbers.shape[1])))
 
 
-def _read_numbers(source: Source, positions: Ints) -> tuple[Floats, Mask]:
-    numbers = source.numbers(positions)
-    gappy = _has_gaps(numbers)
-    for line in np.flatnonzero(source.is_single[positions] & ~gappy):
-        values = numbers[line]  # a copy, widened from single precision, in which it was rounded
-        if np.ptp(values) <= 4 * np.finfo(np.float32).eps * abs(values[0]):
-            values[:] = values[0]
+def _read_numbers(
+    source: Source, positions: Ints, to_keep: bool = False
+) -> tuple[Floats, Mask, Mask]:
+    """The numbers, which lines have gaps, and which were made constant."""
+    numbers = source.numbers(positions, to_keep)
+    gappy, flattened = _has_gaps(numbers), source.is_single[positions]
+    if flattened.any():  # copies, widened from the precision in which they were rounded
+        rounding = 4 * float(np.finfo(np.float32).eps) * np.abs(numbers[:, 0])
+        flattened &= ~gappy
+        flattened[flattened] = np.ptp(numbers[flattened, :16], axis=1) <= rounding[flattened]
+        for line in np.flatnonzero(flattened):
+            flattened[line] = np.ptp(numbers[line]) <= rounding[line]
+        numbers[flattened] = numbers[flattened, :1]
     for line in np.flatnonzero(gappy):
-        if len(rows := np.flatnonzero(np.isinf(numbers[line]))):
+        if np.isinf([np.fmin.reduce(numbers[line]), np.fmax.reduce(numbers[line])]).any():
+            row = int(np.isinf(numbers[line]).argmax())
             remedy = "Replace it with a finite number, or with NaN if it is missing."
-            raise _bad_cell(source, positions[line], rows[0], numbers[line, rows[0]], remedy)
-    return numbers, gappy
+            raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
+    return numbers, gappy, flattened
 
 
-def _read_counts(source: Source, positions: Ints, signed: bool) -> tuple[Any, tuple[Ints, Ints]]:
+def _read_counts(
+    source: Source, positions: Ints, signed: bool, to_keep: bool = False
+) -> tuple[Any, tuple[Ints, Ints]]:
     """The counts with blanks as 0, and the blanks' source columns and rows."""
-    counts: Any = source.counts(positions)
+    counts: Any = source.counts(positions, to_keep)
     values = counts.data if is_sparse(counts) else counts
     if not values.size or ((signed or values.min() >= 0) and np.isfinite(values.max())):
         return counts, (np.empty(0, np.intp), np.empty(0, np.intp))

@@ -1,0 +1,116 @@
+"""Where a source's columns are stored: in a frame, or in the arrays that were encoded from it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints, Mask, as_slice, dense, is_sparse
+from .types import Types
+
+
+class Lines(NamedTuple):
+    """Columns of numbers, held as lines of a dense or sparse matrix of floats."""
+
+    matrix: Any
+    positions: Ints
+    exact: Mask  # the lines that are still what the columns held
+
+
+class Coded(NamedTuple):
+    """A column held as level codes."""
+
+    codes: Ints
+    values: "pd.Index[Any]"
+    value_of_level: Ints  # -1 for a gap
+
+
+class Stored:
+    """Columns in a frame. They are asked for by increasing position; labels do not matter."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+
+    def part(self, positions: Ints) -> pd.DataFrame:
+        whole = len(positions) == self._frame.shape[1]
+        return self._frame if whole else self._frame.iloc[:, as_slice(positions)]
+
+    def column(self, position: int) -> "pd.Series[Any]":
+        return self._frame.iloc[:, position]
+
+
+class Snapshot(Stored):
+    """A private copy that holds each column once. Those that were encoded are rebuilt on demand."""
+
+    def __init__(
+        self, lent: Stored, types: Types, numbers: Sequence[Lines], coded: Mapping[int, Coded]
+    ) -> None:
+        self._types = types
+        self._numbers = [_castable(held, types) for held in numbers if len(held.positions)]
+        self._coded = {j: one for j, one in coded.items() if _decodable(types[j], one.values)}
+        copied = np.ones(len(types), dtype=bool)
+        copied[list(self._coded)] = False
+        for held in self._numbers:
+            copied[held.positions[held.exact]] = False
+        self._copied = np.flatnonzero(copied)
+        frame = lent.part(self._copied).copy()
+        frame.index, frame.columns = pd.RangeIndex(len(frame)), pd.Index(self._copied)
+        super().__init__(frame)
+
+    def part(self, positions: Ints) -> pd.DataFrame:
+        pieces: list[Any] = [self._decoded(j) for j in positions.tolist() if j in self._coded]
+        for held in self._numbers:
+            pieces += self._cast(
+                held, np.flatnonzero(held.exact & np.isin(held.positions, positions))
+            )
+        if len(copied := np.flatnonzero(np.isin(self._copied, positions))) or not pieces:
+            pieces.append(super().part(copied))
+        return pd.DataFrame(pieces[0]) if len(pieces) == 1 else pd.concat(pieces, axis=1)[positions]
+
+    def column(self, position: int) -> "pd.Series[Any]":
+        return self.part(np.array([position])).iloc[:, 0]
+
+    def _decoded(self, position: int) -> "pd.Series[Any]":
+        codes, values, value_of_level = self._coded[position]
+        dtype = self._types[position]
+        if isinstance(dtype, pd.CategoricalDtype):
+            levels: Any = pd.Categorical.from_codes(value_of_level, dtype=dtype)
+        else:
+            levels = values.array.take(value_of_level, allow_fill=True)
+        return pd.Series(levels.take(codes), dtype=dtype, name=position)
+
+    def _cast(self, held: Lines, lines: Ints) -> list[pd.DataFrame]:
+        """One frame for each original type."""
+        by_type: dict[Any, list[int]] = {}
+        for line, position in zip(lines.tolist(), held.positions[lines].tolist(), strict=True):
+            by_type.setdefault(self._types[position], []).append(line)
+        frames = []
+        for dtype, some in by_type.items():
+            values = dense(held.matrix[as_slice(np.array(some))])
+            frame = pd.DataFrame(values.T, columns=held.positions[some], copy=False)
+            frames.append(frame if dtype == np.float64 else frame.astype(dtype))
+        return frames
+
+
+def _castable(held: Lines, types: Types) -> Lines:
+    """Long floats, decimals and integers past 2**53 do not come back from a float."""
+    exact = held.exact & types.where(_is_short_number)[held.positions]
+    whole = types.where(lambda dtype: dtype.kind in "iu")[held.positions] & exact
+    if whole.any():
+        matrix = held.matrix.data[None] if is_sparse(held.matrix) else held.matrix
+        low, high = (one.reduce(matrix, axis=1, initial=0) for one in (np.fmin, np.fmax))
+        exact &= ~whole | (np.maximum(-low, high) < 2**53)
+    return held._replace(exact=exact)
+
+
+def _decodable(dtype: Any, values: "pd.Index[Any]") -> bool:
+    """Among objects, equal values can differ in type, as 1 and True do."""
+    if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
+        return True
+    return _is_short_number(dtype) or values.inferred_type == "string"
+
+
+def _is_short_number(dtype: Any) -> bool:
+    """Sparse types, which have no ``itemsize``, stay as they came."""
+    return dtype.kind in "iuf" and getattr(dtype, "itemsize", np.inf) <= 8

@@ -1,0 +1,39 @@
+"""The dtypes of a table's columns, which may be many, and mostly alike."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints, Mask
+
+
+class Types:
+    """By position. A test runs once for each distinct dtype object."""
+
+    def __init__(self, dtypes: list[Any]) -> None:
+        distinct = {id(dtype): dtype for dtype in dtypes}
+        number = dict(zip(distinct, range(len(distinct)), strict=True))
+        self._distinct = list(distinct.values())
+        self._numbers = np.fromiter(map(number.__getitem__, map(id, dtypes)), np.intp)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, position: int) -> Any:
+        return self._distinct[self._numbers[position]]
+
+    def where(self, test: Callable[[Any], bool]) -> Mask:
+        return np.array([test(dtype) for dtype in self._distinct], dtype=bool)[self._numbers]
+
+    def one_plain(self, positions: Ints) -> bool:
+        """Whether those columns share one of NumPy's types of real numbers."""
+        first, numbers = self[positions[0]], self._numbers[positions]
+        return isinstance(first, np.dtype) and is_real(first) and numbers.min() == numbers.max()
+
+
+def is_real(dtype: Any) -> bool:
+    if isinstance(dtype, pd.CategoricalDtype):
+        return False
+    return pd.api.types.is_numeric_dtype(dtype) and dtype.kind not in "bc"
