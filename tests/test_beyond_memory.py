@@ -10,6 +10,7 @@ from dask.distributed import Client, LocalCluster
 from scipy import sparse
 
 import factorwidgets as fw
+from factorwidgets.core import products
 
 from .samples import COUNTS, GROUPS, SPARE, close, fit, same_map, same_results, sample, table
 from .test_explorer import open_every_tab
@@ -111,3 +112,17 @@ def test_sparse_count_groups_equal_dense_ones(shape):
     same_results(thin, fw.MFA(words.join(others), groups, n_components=2))
     same_map(fw.CA(words.astype(pd.SparseDtype(float, 0))), fw.CA(words))
     assert thin.explore()._scene["error"] == ""
+
+
+@pytest.mark.parametrize("off", [[], ["words"], ["words", "tags"]])
+def test_links_of_sparse_groups_equal_those_of_the_full_product(off, monkeypatch):
+    words, tags = np.random.default_rng(0).poisson(0.3, (2, 90, 30))
+    words[:, 0], words[:, 5] = words[:, 0] + 1, 0
+    others = table(n=90)[["x0", "x1", "q1"]]
+    others.iloc[3, 0] = np.nan
+    data = {"words": sparse.csr_array(words), "others": others, "tags": sparse.csr_array(tags)}
+    options = {"supplementary": off, "supplementary_rows": ["r2"], "n_components": 2}
+    full = fw.MFA(data, **options)
+    assert isinstance(full._fit.axes.products, products.TallProducts)
+    monkeypatch.setattr("factorwidgets.methods.analysis.products_for", products.ImplicitProducts)
+    same_results(fw.MFA(data, **options), full)

@@ -8,7 +8,7 @@ import pytest
 from scipy.cluster import hierarchy
 
 import factorwidgets as fw
-from factorwidgets.inference import ward
+from factorwidgets.inference import kmeans, ward
 
 from .samples import COUNT_GROUPS, GROUPS, METHODS, SPARE, close, fit, same_map, sample, table
 
@@ -215,3 +215,18 @@ def test_influence_is_the_change_that_a_refit_makes(groups):
         both = np.cov(mfa.rows.coord.T, other.rows.coord.T, aweights=other.rows.mass)
         r = both / np.sqrt(np.outer(both.diagonal(), both.diagonal()))
         close(influence.loc[name], 1 - abs(r[:3, 3:]).max(axis=1))
+
+
+@pytest.mark.parametrize("k", [2, 7, 40])
+def test_k_means_follows_scikit_learns(k):
+    from sklearn.cluster import KMeans
+
+    rng = np.random.default_rng(k)
+    points, masses = rng.normal(size=(4, 3_000)), rng.uniform(0.2, 3, 3_000)
+    start = kmeans.nearest(points, points[:, :k])
+    first = kmeans.centres(points, masses, start)[0].T
+    theirs = KMeans(k, init=first, n_init=1, tol=0, max_iter=999).fit(
+        points.T, sample_weight=masses
+    )
+    assert (theirs.labels_ != start).mean() > 0.1
+    assert (kmeans.kmeans(points, masses, start, rounds=999) == theirs.labels_).all()

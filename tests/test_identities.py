@@ -310,3 +310,15 @@ def test_a_few_hundred_columns_still_give_every_eigenvalue(scales):
     pca = fw.PCA(values, scale=False)
     close(pca.eigenvalues["eigenvalue"], expected, rtol=1e-6)
     close(pca.rows.coord.var(ddof=0), expected[:5], rtol=1e-6)
+
+
+def test_many_rare_levels_give_the_axes_of_the_indicator_tables_ca(monkeypatch):
+    codes = np.random.default_rng(0).integers(110, size=(1_500, 3)) // [1, 1, 2]
+    data = pd.DataFrame(codes).astype("category")
+    monkeypatch.setattr(products, "DENSE_UP_TO", 100)
+    monkeypatch.setattr(products.Products, "_solve_by_columns", None)
+    mca = fw.MCA(data)
+    monkeypatch.undo()
+    ca = fw.CA(pd.get_dummies(data, dtype=int))
+    close(mca.eigenvalues, ca.eigenvalues[:5])
+    close(abs(mca.rows.coord), abs(ca.rows.coord))

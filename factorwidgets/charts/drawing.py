@@ -112,9 +112,7 @@ class Drawing:
         squares = sum(scores[lines] ** 2 for scores in self.axes.scores(self.shown))
         if name == "contrib":
             return np.where(masses > 0, 100 * masses * squares / self.values.sum(), np.nan)
-        if rows is None:
-            return ratio(squares, self.axes.norms)
-        return ratio(squares, self.axes.of_rows(rows, lambda space: space.norms(self.axes.metric)))
+        return ratio(squares, self.axes.norms if rows is None else self.axes.norms_of(rows))
 
     def computed_name(self, name: str) -> str:
         """``cos2``, ``contrib`` or ``cluster``, in brackets where a column has that name."""

@@ -56,18 +56,29 @@ class Axes:
         """Every eigenvalue, whatever it costs."""
         return self.products.decompose(self.parts, 0, whole=True).values
 
-    def scores(self, axes: Sequence[int] | None = None) -> list[Floats]:
+    def scores(self, axes: Sequence[int]) -> list[Floats]:
         """The rows' scores on those axes, counted from 0; each is computed once."""
-        axes = range(self.k) if axes is None else axes
         if new := sorted({axis for axis in axes if axis not in self._scores}):
-            job = f"The coordinates of {self.space.n_rows:,} rows on {len(new):,} axes"
-            require_memory(3 * len(new) * self.space.n_rows, job, "Lower n_components.")
-            self._scores.update(zip(new, self.space.scores(self.loadings[:, new]), strict=True))
+            self._scores.update(zip(new, self._new_scores(new), strict=True))
         return [self._scores[axis] for axis in axes]
+
+    @cached_property
+    def score_matrix(self) -> Floats:
+        """The same for all axes."""
+        every = range(self.k)
+        matrix = np.array(self.scores(every)) if self._scores else self._new_scores(list(every))
+        self._scores = dict(enumerate(matrix))
+        return matrix
+
+    def _new_scores(self, axes: list[int]) -> Floats:
+        job = f"The coordinates of {self.space.n_rows:,} rows on {len(axes):,} axes"
+        require_memory(3 * len(axes) * self.space.n_rows, job, "Lower n_components.")
+        return self.space.scores(self.loadings[:, axes])
 
     def over(self, cells: Cells, masses: Floats) -> "Axes":
         axes = copy.copy(self)
-        vars(axes).pop("norms", None)
+        for name in ("norms", "score_matrix"):
+            vars(axes).pop(name, None)
         axes.space, axes._scores = self.space.over(cells, None), {}
         axes.space.masses = masses
         return axes
@@ -77,6 +88,12 @@ class Axes:
         if 2 * len(rows) > self.space.n_rows or not len(rows):
             return measure(self.space)[..., rows]
         return measure(self.space.take(rows))
+
+    def norms_of(self, rows: Ints) -> Floats:
+        """``norms``, without a pass over a long table for a few of its rows."""
+        if "norms" in vars(self) or 2 * len(rows) > self.space.n_rows or not len(rows):
+            return self.norms[rows]
+        return self.space.take(rows).norms(self.metric)
 
     @cached_property
     def norms(self) -> Floats:

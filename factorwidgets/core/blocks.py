@@ -37,8 +37,8 @@ class Block(Protocol):
     def add_scores(self, loadings: Floats, out: Floats) -> None:
         """``out += loadings.T @ c``."""
 
-    def back(self, vectors: Floats) -> Floats:
-        """``c @ vectors.T``, for vectors that are zero on rows without mass."""
+    def back(self, vectors: Any) -> Floats:
+        """``c @ vectors.T``, for dense or sparse vectors that are zero on rows without mass."""
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
         """``out += metric @ c**2``."""
@@ -101,7 +101,7 @@ class NumberBlock:
         if not (self.far.any() or self.gappy.any()):
             return (vectors @ self.values.T).T - np.outer(self.means, vectors.sum(axis=1))
         parts = (self.centred(slice(None), rows) @ vectors[:, rows].T for rows in self._chunks())
-        return sum(parts, np.zeros((self.width, len(vectors))))
+        return sum(parts, np.zeros((self.width, vectors.shape[0])))
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
         used = span(metric)
@@ -187,9 +187,16 @@ class CountBlock:
         out -= self._by_table(loadings).T @ self.baselines
 
     def back(self, vectors: Floats) -> Floats:
-        raw = self.counts @ (vectors * self._per_row).T
-        baselines = (self.baselines @ vectors.T)[self.tables]
-        return (raw * self._per_column[:, None] - baselines) * self._live[:, None]
+        back = dense(self.counts @ (vectors * self._per_row).T)
+        back *= self._per_column[:, None]
+        back -= (self.baselines @ vectors.T)[self.tables]
+        back[~self._live] = 0
+        return back
+
+    def profiles(self, lines: Ints, masses: Floats) -> Any:
+        """For sparse counts, ``c[lines] * masses`` before the baselines are taken off."""
+        scaled = self.counts[lines] * self._per_column[lines, None] * (self._per_row * masses)
+        return scaled.tocsr()
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
         squares = (metric * self._per_column**2) @ self.counts**2 * self._per_row**2

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, chunks, is_uniform, require_memory
+from ..threads import THREADED_UP_TO, threaded_sum
 from .indicators import IndicatorBlock
 from .space import Space
-from .threads import THREADED_UP_TO, threaded_sum
 
 
 def covariance_matrix(space: Space) -> Floats:

@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask, ratio, sum_by
+from ..arrays import Floats, Ints, Mask, count, ratio, sum_by
 from ..errors import InputError
 from ..tables.options import as_tuple, whole_number
 from .fit import Fit
@@ -25,8 +25,8 @@ def dimensions(count: int) -> "pd.Index[str]":
 
 
 def by_axis(values: Floats, index: "pd.Index[Any]") -> pd.DataFrame:
-    """A table with one column for each axis."""
-    return pd.DataFrame(values.copy("K"), index.view(), dimensions(values.shape[1]), copy=False)
+    """A table with one column for each axis, which takes over ``values``."""
+    return pd.DataFrame(values, index.view(), dimensions(values.shape[1]), copy=False)
 
 
 def axis_index(axis: Any, kept: int) -> int:
@@ -56,7 +56,7 @@ class Result(Generic[Labelled]):
             return self
         values = elements._array(self.name)
         if values.ndim == 2:
-            return by_axis(values, elements._index)
+            return by_axis(values.copy("K"), elements._index)
         return pd.Series(values, index=elements._index.view(), name=self.name, copy=True)
 
 
@@ -117,15 +117,16 @@ class Rows(Points):
     @table
     def coord(self) -> Floats:
         """Principal coordinates: on each axis their variance is its eigenvalue."""
-        coord = np.array(self._axes.scores())
-        coord[:, self._fit.unplaced] = np.nan
-        return coord.T
+        scores, unplaced = self._axes.score_matrix, self._fit.unplaced
+        return (np.where(unplaced, np.nan, scores) if count(unplaced) else scores).T
 
     @table
     def contrib(self) -> Floats:
         """The percentage of each axis's inertia; NaN unless active."""
-        shares = self._array("coord") ** 2 * (100 / self._axes.values)
-        return self._if_active(shares * self._array("mass")[:, None])
+        shares = self._array("coord") ** 2
+        shares *= 100 / self._axes.values
+        shares *= self._axes.space.masses[:, None]
+        return self._if_active(shares)
 
     @series
     def dist(self) -> Floats:

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, Selector, chunks, is_uniform, sum_by
+from ..arrays import Floats, Ints, Mask, Selector, chunks, dense, is_sparse, is_uniform, sum_by
+from ..threads import THREADED_UP_TO, threaded_map, threaded_sum
 from .packs import Packs
-from .threads import THREADED_UP_TO, threaded_map, threaded_sum
 
 
 class IndicatorBlock:
@@ -50,16 +50,18 @@ class IndicatorBlock:
 
     def back(self, vectors: Floats) -> Floats:
         packs = self.packs
-        if len(vectors) == 1 and self._states is not None:
+        count = vectors.shape[0]
+        if count == 1 and self._states is not None:
             sums = packs.levels_of.T @ (self._states.T @ vectors[0])
             return (sums - self.means * vectors.sum())[:, None]
-        pieces = chunks(self.n_rows, 4 * len(packs) + 2 * len(vectors), int(packs.n_states.sum()))
+        width = 4 * len(packs) + (0 if is_sparse(vectors) else 2 * count)
+        pieces = chunks(self.n_rows, width, at_least=int(packs.n_states.sum()))
         parts = (self.back_over(rows, vectors[:, rows]) for rows in pieces)
-        return sum(parts, np.zeros((self.width, len(vectors))))
+        return sum(parts, np.zeros((self.width, count)))
 
     def back_over(self, rows: slice, vectors: Floats) -> Floats:
         """``c[:, rows] @ vectors.T``."""
-        sums = self.packs.indicators(self.codes[:, rows]).T @ vectors.T
+        sums = dense(self.packs.indicators(self.codes[:, rows]).T @ vectors.T)
         return self.packs.levels_of.T @ sums - np.outer(self.means, vectors.sum(axis=1))
 
     def add_norms(self, metric: Floats, out: Floats) -> None:

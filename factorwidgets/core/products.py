@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio
 from .covariance import covariance_matrix, covariances_of
@@ -93,19 +94,17 @@ class Products(ABC):
 
     def links(self, part: Part, columns: Ints) -> Floats:
         """For each of ``columns``, the weighted sum of its squared covariances with the part."""
-        space, links = self.space, np.empty(len(columns))
-        for some in chunks(len(columns), max(space.n_rows, space.width), at_least=32):
-            covariances = space.back(space.centred(columns[some]) * space.masses)
-            links[some] = part.metric @ covariances[part.columns] ** 2
-        return links * part.weight
+        return self._links([part], columns)[0]
 
     def lg(self, parts: Sequence[Part]) -> Floats:
         """For each pair of parts, the weighted sum of squared covariances between them."""
-        joined = Part.join(parts)
-        places = [np.searchsorted(joined.columns, part.columns) for part in parts]
-        weighted = [self.links(part, joined.columns) * joined.metric for part in parts]
-        lg = np.array([[line[place].sum() for place in places] for line in weighted])
+        columns = np.unique(np.concatenate([part.columns for part in parts]))
+        lg = _weights(parts, self.space.width)[:, columns] @ self._links(parts, columns).T
         return (lg + lg.T) / 2
+
+    @abstractmethod
+    def _links(self, parts: Sequence[Part], columns: Ints) -> Floats:
+        """``links``, as one line for each part."""
 
     @abstractmethod
     def _solve(
@@ -180,9 +179,11 @@ class TallProducts(Products):
         used = as_slice(np.flatnonzero(loadings.any(axis=1)))
         return self.matrix[used].T @ loadings[used]
 
-    def links(self, part: Part, columns: Ints) -> Floats:
-        covariances = self.matrix[as_slice(part.columns)][:, as_slice(columns)]
-        return part.weight * part.metric @ covariances**2
+    def _links(self, parts: Sequence[Part], columns: Ints) -> Floats:
+        weights, links = _weights(parts, self.space.width), np.empty((len(parts), len(columns)))
+        for some in chunks(len(columns), self.space.width):
+            links[:, some] = weights @ self.matrix[:, as_slice(columns[some])] ** 2
+        return links
 
     def _number_variances(self) -> Floats:
         return self.matrix.diagonal()[self.space.numbers]
@@ -208,12 +209,14 @@ class TallProducts(Products):
 class WideProducts(Products):
     """More columns than rows: for each part, the scalar products between rows."""
 
-    def links(self, part: Part, columns: Ints) -> Floats:
-        kernel, links = self._kernel(part), np.empty(len(columns))
-        for some in chunks(len(columns), len(kernel), at_least=256):
-            weighted = self.space.weighted(columns[some])[:, self._rows]
-            links[some] = np.einsum("ji,ji->j", weighted @ kernel, weighted)
-        return links * part.weight
+    def _links(self, parts: Sequence[Part], columns: Ints) -> Floats:
+        links = np.empty((len(parts), len(columns)))
+        for line, part in zip(links, parts, strict=True):
+            kernel = self._kernel(part)
+            for some in chunks(len(columns), len(kernel), at_least=256):
+                weighted = self.space.weighted(columns[some])[:, self._rows]
+                line[some] = part.weight * np.einsum("ji,ji->j", weighted @ kernel, weighted)
+        return links
 
     def lg(self, parts: Sequence[Part]) -> Floats:
         if len(parts) * self.space.n_active**2 > _MEMO_CELLS:
@@ -266,6 +269,12 @@ class ImplicitProducts(Products):
     def lists_all(self, part: Part) -> bool:
         return False
 
+    def _links(self, parts: Sequence[Part], columns: Ints) -> Floats:
+        weights, links = _weights(parts, self.space.width), np.empty((len(parts), len(columns)))
+        for places, covariances in self.space.covariances_with(columns):
+            links[:, places] = weights @ np.square(covariances, out=covariances)
+        return links
+
     def _solve(
         self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
     ) -> Spectrum:
@@ -275,6 +284,14 @@ class ImplicitProducts(Products):
                 covariances_of(space, joined.columns), joined, k, rank, True
             )
         return self._solve_on_rows(joined, k, rank)
+
+
+def _weights(parts: Sequence[Part], width: int) -> Any:
+    """A sparse line for each part: its columns' weights."""
+    pointers = np.cumsum([0, *(len(part.columns) for part in parts)])
+    weights = np.concatenate([part.metric * part.weight for part in parts])
+    columns = np.concatenate([part.columns for part in parts])
+    return sparse.csr_array((weights, columns, pointers), shape=(len(parts), width))
 
 
 def products_for(space: Space) -> Products:

@@ -20,7 +20,7 @@ def reconstruct(fit: Fit, n_axes: int) -> pd.DataFrame:
     if n_axes > axes.k:
         axes = Axes(axes.products, axes.parts, n_axes)
     n_axes = min(n_axes, axes.k)
-    scores = np.array(axes.scores(range(n_axes))).reshape(n_axes, space.n_rows)
+    scores = axes.score_matrix[:n_axes]
     rebuilt = (axes.covariances[columns, :n_axes] / axes.values[:n_axes]) @ scores
 
     counts = (columns >= space.counts.start) & (columns < space.counts.stop)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, as_slice, count
+from ..arrays import Floats, Ints, Mask, as_slice, chunks, count, is_sparse
 from ..tables.study import Study
 from ..tables.table import Cells
 from .blocks import Block, CountBlock, FuzzyBlock, NumberBlock
@@ -116,6 +116,22 @@ class Space:
         scores = self.scores(loadings)
         scores *= self.masses
         return self.back(scores)
+
+    def covariances_with(self, columns: Ints) -> Iterator[tuple[Ints, Floats]]:
+        """A few of ``columns`` at a time: their places, and every column's covariance with them."""
+        counts = self.count_block
+        thin = (columns >= self.counts.start) & (columns < self.counts.stop)
+        thin &= is_sparse(self.cells.counts)
+        places = np.flatnonzero(~thin)
+        for some in chunks(len(places), max(self.n_rows, self.width), at_least=32):
+            yield places[some], self.back(self.centred(columns[places[some]]) * self.masses)
+        if counts and thin.any():
+            places, baselines = np.flatnonzero(thin), self.back(counts.baselines * self.masses)
+            for some in chunks(len(places), self.width // 4):
+                lines = columns[places[some]] - self.counts.start
+                covariances = self.back(counts.profiles(lines, self.masses))
+                covariances -= baselines[:, counts.tables[lines]] * (counts.means[lines] > 0)
+                yield places[some], covariances
 
     def norms(self, metric: Floats) -> Floats:
         """Each row's squared distance from the origin."""

@@ -110,7 +110,7 @@ class Bootstrap(BootstrapPresentation):
     def _record(self, line: int, other: "Analysis") -> None:
         axes = self._analysis._fit.axes
         ours, theirs, correlations = _matched(axes, other._fit.axes)
-        self._spectra[line, ours] = other._spectrum[theirs]
+        self._spectra[line, ours] = other._kept_values[theirs]
         self._agreement[line, ours] = np.abs(correlations)
         for (name, aid), replicates in self._tables.items():
             elements = getattr(other, name)
@@ -129,7 +129,7 @@ class Bootstrap(BootstrapPresentation):
         """Each eigenvalue, the middle 95% of its replicates, and its axis's median |r|."""
         k = self._analysis.n_components
         low, high = pd.DataFrame(self._spectra).quantile([0.025, 0.975]).to_numpy()
-        table = {"eigenvalue": self._analysis._spectrum[:k], "low": low, "high": high}
+        table = {"eigenvalue": self._analysis._kept_values, "low": low, "high": high}
         return pd.DataFrame(
             {**table, "stability": pd.DataFrame(self._agreement).median().to_numpy()}, dimensions(k)
         )

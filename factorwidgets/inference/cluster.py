@@ -14,7 +14,7 @@ from ..core.elements import dimensions
 from ..core.fit import Fit
 from ..errors import InputError, quote
 from ..presentation import ClusterPresentation
-from . import tails, ward
+from . import kmeans, tails, ward
 from .describe import RowsDescription, compare_means, describe_rows, significant
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ class Tree:
         axes = fit.axes
         if n_axes > axes.k:
             axes = Axes(axes.products, axes.parts, n_axes, fit.study.options.flip)
-        self.scores = np.array(axes.scores(range(min(n_axes, axes.k))))
+        self.scores = axes.score_matrix[:n_axes]
         self.rows = np.flatnonzero(axes.space.masses)
         everyone = len(self.rows) == axes.space.n_rows
         self.points = self.scores if everyone else self.scores[:, self.rows]
         self.masses = axes.space.masses[self.rows]
         self.inertia = float(axes.values[: len(self.scores)].sum())
         self.leaf, self.exact = ward.leaves(self.points, self.masses)
-        self.merges = ward.ward(*ward.centres(self.points, self.masses, self.leaf))
+        self.merges = ward.ward(*kmeans.centres(self.points, self.masses, self.leaf))
         self.n_leaves = len(self.merges.gains) + 1
 
     @property
@@ -80,16 +80,16 @@ class Clustering(ClusterPresentation):
                 f"n_clusters is {n_clusters}, but the tree has {tree.n_leaves} leaves."
             )
         cut = tree.merges.cut(self.n_clusters)
-        labels = (
-            ward.kmeans(tree.points, tree.masses, cut[tree.leaf]) if consolidate else cut[tree.leaf]
-        )
-        centres, masses = ward.centres(tree.points, tree.masses, labels)
+        labels = cut[tree.leaf]
+        if consolidate:
+            labels = ward.consolidated(tree.points, tree.masses, labels)
+        centres, masses = kmeans.centres(tree.points, tree.masses, labels)
         order = np.argsort(centres[0], kind="stable")
         rank = np.argsort(order)
         self._centres, self._masses, self._of_leaf = centres[:, order], masses[order], rank[cut]
         self._codes = np.full(tree.scores.shape[1], -1, dtype=np.int32)
         others = np.flatnonzero(self._fit.study.rows.supplementary & ~self._fit.unplaced)
-        self._codes[others] = ward.nearest(tree.scores[:, others], self._centres)
+        self._codes[others] = kmeans.nearest(tree.scores[:, others], self._centres)
         self._codes[tree.rows] = rank[labels]
 
     @property
@@ -203,7 +203,7 @@ class Clustering(ClusterPresentation):
             rows = np.flatnonzero((self._codes == cluster) & self._fit.study.rows.active)
             points = self._tree.scores[:, rows]
             others = np.delete(self._centres, cluster, axis=1)
-            centres = self._centres[:, [cluster]], others[:, ward.nearest(points, others)]
+            centres = self._centres[:, [cluster]], others[:, kmeans.nearest(points, others)]
             own, other = (np.linalg.norm(points - centre, axis=0) for centre in centres)
             found.append((rows, own, other))
         return found

@@ -67,7 +67,7 @@ def permutation_test(analysis: "Analysis", n: int, seed: int, alpha: float) -> A
         except InputError:  # a tiny table can come out with no inertia at all
             continue
         if is_ca:
-            chance[line] = 100 * other._spectrum[0] / analysis.total_inertia
+            chance[line] = 100 * other._kept_values[0] / analysis.total_inertia
         else:
             shares = 100 * other._spectrum[:k] / other.total_inertia
             chance[line, : len(shares)] = shares

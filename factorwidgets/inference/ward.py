@@ -1,4 +1,4 @@
-"""Ward's tree and k-means for weighted points, without a matrix of all distances.
+"""Ward's tree for weighted points, without a matrix of all distances.
 
 Points are the columns of their arrays.
 """
@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, chunks, count, ratio
+from ..arrays import Floats, Ints, chunks
+from .kmeans import centres, kmeans, nearest
 
 _EXACT_UP_TO = 10_000
 _PRE_CLUSTERS = 500
-_MOST_ROUNDS = 100
 
 
 class Merges(NamedTuple):
@@ -33,47 +33,30 @@ class Merges(NamedTuple):
 
 def leaves(points: Floats, masses: Floats) -> tuple[Ints, bool]:
     """Each point's leaf: identical points share one, and too many go through k-means first."""
-    keys, step = np.zeros(len(masses), dtype=np.int64), np.abs(points).max() * 1e-10
-    for line in points:
-        keys = keys * 6364136223846793005 + np.rint(line / step).astype(np.int64)
-    codes, distinct = pd.factorize(keys)
-    if len(distinct) <= _EXACT_UP_TO:
-        return codes, True
+    step, n = max(points.max(), -points.min()) * 1e-10, len(masses)
+    for length in sorted({min(n, 4 * _EXACT_UP_TO), n}):  # the start is often enough to tell
+        keys = np.zeros(length, dtype=np.int64)
+        for line in points[:, :length]:
+            keys *= 6364136223846793005
+            keys += np.rint(line / step).astype(np.int64)
+        codes, distinct = pd.factorize(keys)
+        if len(distinct) > _EXACT_UP_TO:
+            return _pre_clusters(points, masses), False
+    return codes, True
+
+
+def _pre_clusters(points: Floats, masses: Floats) -> Ints:
     rng = np.random.default_rng(0)
     sample = points[:, rng.choice(len(masses), 40 * _PRE_CLUSTERS, p=masses)]
-    even = np.ones(sample.shape[1])
-    found = kmeans(sample, even, nearest(sample, sample[:, :_PRE_CLUSTERS]), rounds=8)
-    return pd.factorize(nearest(points, centres(sample, even, found)[0]))[0], False
+    even, first = np.ones(sample.shape[1]), nearest(sample, sample[:, :_PRE_CLUSTERS])
+    found = centres(sample, even, kmeans(sample, even, first, rounds=8, settled=20))[0]
+    return pd.factorize(nearest(points, found, np.float32))[0]
 
 
-def centres(points: Floats, masses: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """Each cluster's centre and mass."""
-    totals = np.bincount(labels, masses).astype(float)
-    return ratio([np.bincount(labels, masses * line) for line in points], totals, 0), totals
-
-
-def nearest(points: Floats, among: Floats) -> Ints:
-    found, lengths = np.empty(points.shape[1], dtype=np.intp), (among**2).sum(axis=0) / 2
-    for some in chunks(len(found), 8 * among.shape[1]):
-        closeness = points[:, some].T @ among
-        closeness -= lengths
-        found[some] = closeness.argmax(axis=1)
-    return found
-
-
-def kmeans(points: Floats, masses: Floats, labels: Ints, rounds: int = _MOST_ROUNDS) -> Ints:
-    """Lloyd's iterations from a partition. They stop rather than empty a cluster."""
-    labels = pd.factorize(labels, sort=True)[0]
+def consolidated(points: Floats, masses: Floats, labels: Ints) -> Ints:
+    """After k-means. Of many points, one in a thousand may still be moving."""
     settled = len(labels) // 1000 if len(labels) > _EXACT_UP_TO else 0
-    for _ in range(rounds):
-        moved = nearest(points, centres(points, masses, labels)[0])
-        if (
-            count(moved != labels) <= settled
-            or not np.bincount(moved, minlength=labels.max() + 1).all()
-        ):
-            break
-        labels = moved
-    return labels
+    return kmeans(points, masses, labels, settled=settled)
 
 
 def ward(points: Floats, masses: Floats) -> Merges:

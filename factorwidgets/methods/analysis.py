@@ -200,7 +200,15 @@ class Analysis(Presentation):
 
     @property
     def _spectrum(self) -> Floats:
-        return self._fit.axes.spectrum
+        return self._as_reported(self._fit.axes.spectrum)
+
+    @property
+    def _kept_values(self) -> Floats:
+        """The start of ``_spectrum``, which can cost much less."""
+        return self._as_reported(self._fit.axes.values)
+
+    def _as_reported(self, values: Floats) -> Floats:
+        return values
 
     @property
     def total_inertia(self) -> float:

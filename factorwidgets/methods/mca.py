@@ -75,9 +75,8 @@ class MCA(Analysis):
     def _impute(self, study: Study, space: Space) -> Imputer:
         return impute(study, space, self._scaled(study), blocks=None, levels_only=True)
 
-    @property
-    def _spectrum(self) -> Floats:
-        return self._fit.axes.spectrum ** (2 if self._fit.study.options.burt else 1)
+    def _as_reported(self, values: Floats) -> Floats:
+        return values**2 if self._fit.study.options.burt else values
 
     @property
     def total_inertia(self) -> float:

@@ -140,7 +140,9 @@ class MFA(Analysis):
     def partial_categories(self) -> Mapping[Hashable, pd.DataFrame]:
         """For each active group, the categories as it alone sees them."""
         levels = self.categories
-        return ByGroup(self._balance.active, lambda g: by_axis(levels._partial(g), levels._index))
+        return ByGroup(
+            self._balance.active, lambda g: by_axis(levels._partial(g).copy(), levels._index)
+        )
 
     @cached_property
     def partial_axes(self) -> PartialAxes:
@@ -192,7 +194,7 @@ class MFA(Analysis):
         group: 0 if the axis survives, near 1 if it disappears. A supplementary group has 0, and
         the only active one NaN.
         """
-        return by_axis(self._influence, self.groups._index)
+        return by_axis(self._influence.copy(), self.groups._index)
 
     @cached_property
     def _influence(self) -> Floats:

@@ -1,7 +1,8 @@
 """The results that MFA adds: groups, partial points and partial axes."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 from typing import TypeVar
 
 import numpy as np
@@ -150,15 +151,16 @@ class _SeenByGroups(Elements):
         raise NotImplementedError
 
     def _spread(self, name: Hashable) -> Floats:
-        squares = (self._partial(name) - self._array("coord")) ** 2
-        masses = self._array("mass")[:, None]
-        return 100 * ratio(np.where(masses > 0, masses * squares, np.nan), self._groups._within)
+        spread, masses = self._partial(name) - self._array("coord"), self._array("mass")
+        spread *= spread
+        spread *= np.where(masses > 0, masses, np.nan)[:, None]
+        spread *= ratio(100, self._groups._within)
+        return spread
 
     @table
     def within_inertia(self) -> Floats:
         """The percentage of each axis's within-row inertia: large where the groups disagree."""
-        spreads = map(self._spread, self._groups._balance.active)
-        return sum(spreads, next(spreads))
+        return reduce(iadd, map(self._spread, self._groups._balance.active))
 
     @property
     def partial_within_inertia(self) -> Mapping[Hashable, pd.DataFrame]:

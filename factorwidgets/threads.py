@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..arrays import Floats
+from .arrays import Floats
 
 T = TypeVar("T")
 R = TypeVar("R")
