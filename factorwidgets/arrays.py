@@ -68,6 +68,12 @@ def totals(lines: Floats, weights: Floats) -> Floats:
     return np.einsum("ji,i->j", lines, weights)
 
 
+def largest(lines: Floats) -> Floats:
+    """Each line's largest absolute value, ignoring NaN."""
+    low, high = (one.reduce(lines, axis=1, initial=0) for one in (np.fmin, np.fmax))
+    return np.maximum(-low, high)
+
+
 def is_sparse(matrix: object) -> bool:
     return not isinstance(matrix, np.ndarray) and sparse.issparse(matrix)
 

@@ -111,3 +111,21 @@ def test_a_fit_needs_no_memory_for_each_row_beyond_one_copy(method, numbers):
             for n in (1_200_000, 3_600_000)
         )
     assert (long - short) / 2_400_000 < 0.5  # bytes a row
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float32", "str", "string", object, bool, "category"])
+def test_the_columns_of_a_wide_table_keep_their_own_levels(dtype, monkeypatch):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        rng.integers(rng.integers(2, 5, 80), size=(30, 80)) * rng.integers(1, 3, 80)
+    )
+    if dtype in ("str", "string", object):
+        data = data.map("answer {}".format)
+    data = data.astype(dtype)
+    whole = fw.MCA(data)
+    pd.testing.assert_frame_equal(whole.completed, data)
+    if dtype not in ("int64", bool):
+        data = data.mask(rng.random(data.shape) < 0.03)
+    together = fw.MCA(data)
+    monkeypatch.setattr("factorwidgets.tables.source.factorize_together", lambda _: [])
+    same_results(together, fw.MCA(data))

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Ints, Mask, chunks
-from ..errors import InputError, Note, listing, quote
+from ..errors import Note, listing, quote
 
 MISSING = "(missing)"
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
@@ -41,20 +41,6 @@ class Levels:
 def code_type(n_values: int) -> np.dtype[Any]:
     """One that has room for a gap, and for a level that is new."""
     return np.min_scalar_type(n_values + 1)
-
-
-def factorize(column: "pd.Series[Any]") -> tuple[Ints, "pd.Index[Any]"]:
-    """Codes (-1 for a gap) and distinct values, as they are in the column."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.array.codes, column.dtype.categories
-    try:
-        codes, values = column.factorize()
-    except (TypeError, NotImplementedError) as error:
-        raise InputError(
-            f"Column {quote(column.name)} holds lists or other objects that cannot be levels. "
-            "Convert it to text, or leave it out."
-        ) from error
-    return codes.astype(np.min_scalar_type(-len(values) - 1)), pd.Index(values)
 
 
 def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out: Ints) -> Levels:

@@ -10,12 +10,12 @@ from scipy import sparse
 from ..arrays import Floats, Ints, chunks
 from ..errors import InputError, quote
 from . import text
-from .levels import factorize
+from .distinct import factorize
 
 
 def parsed(column: "pd.Series[Any]") -> Floats:
     """A column of text or objects that must be read as numbers."""
-    codes, values = factorize(column)
+    codes, values = factorize(column.array, column.name)
     numbers = np.full(len(values) + 1, np.nan)
     for code, value in enumerate(values.tolist()):
         try:

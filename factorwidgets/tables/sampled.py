@@ -66,7 +66,7 @@ def _thinned(frame: pd.DataFrame, keys: Floats) -> tuple[pd.DataFrame, Floats]:
             codes: Ints = column.isna().to_numpy().astype(np.int8)
         else:
             try:
-                codes = source.distinct(position)[0].astype(np.intp) + 1
+                codes = source.distinct(position).codes.astype(np.intp) + 1
             except InputError:  # lists and the like are set aside later
                 continue
         absent = np.flatnonzero(np.bincount(codes[drawn], minlength=codes.max() + 1)[codes] == 0)

@@ -12,7 +12,7 @@ from ..arrays import Ints, Mask
 from ..errors import InputError, Note, listing, quote, unknown
 from . import text
 from .options import Options
-from .source import Source
+from .source import SHORT, Source
 
 _IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
 _ASIDE = {
@@ -218,12 +218,14 @@ def _content(source: Source, position: int, rules: Rules, named: bool) -> text.C
 
 def _is_serial(source: Source, position: int) -> bool:
     values = source.numbers(np.array([position]))[0]
-    values = values[~np.isnan(values)]
-    return bool((values == np.floor(values)).all()) and source.is_key(position)
+    if (np.floor(values) < values).any():
+        return False
+    return bool((values[1:] > values[:-1]).all()) or source.is_key(position)
 
 
 def _has_few_whole_values(source: Source, position: int) -> bool:
-    if source.column(position).iloc[:200].nunique() > text.MOST_NUMBER_LEVELS + 1:
+    long = len(source.index) >= SHORT
+    if long and source.column(position).iloc[:200].nunique() > text.MOST_NUMBER_LEVELS + 1:
         return False
-    values = [value for value in source.distinct(position)[1].tolist() if str(value).strip()]
+    values = [value for value in source.distinct(position).values.tolist() if str(value).strip()]
     return len(values) <= text.MOST_NUMBER_LEVELS and all(float(v).is_integer() for v in values)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints, Mask, as_slice, dense, is_sparse
+from ..arrays import Ints, Mask, as_slice, dense, is_sparse, largest
 from .types import Types
 
 
@@ -99,8 +99,7 @@ def _castable(held: Lines, types: Types) -> Lines:
     whole = types.where(lambda dtype: dtype.kind in "iu")[held.positions] & exact
     if whole.any():
         matrix = held.matrix.data[None] if is_sparse(held.matrix) else held.matrix
-        low, high = (one.reduce(matrix, axis=1, initial=0) for one in (np.fmin, np.fmax))
-        exact &= ~whole | (np.maximum(-low, high) < 2**53)
+        exact &= ~whole | (largest(matrix) < 2**53)
     return held._replace(exact=exact)
 
 

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, as_slice, chunks, count, dense, require_memory
+from ..arrays import CHUNK_CELLS, Floats, Ints, Mask, as_slice, chunks, count, dense, require_memory
 from ..errors import InputError, listing, quote, unknown
 from . import text
-from .levels import Levels, code_type, encode, factorize
+from .distinct import MOST_SHARED, Distinct, factorize, factorize_together
+from .levels import Levels, code_type, encode
 from .numbers import days, parsed, to_sparse
 from .snapshot import Coded, Lines, Snapshot, Stored
 from .types import Types, is_real
 
 _SINGLE = np.dtype(np.float32)
+SHORT = 2_000  # with fewer rows, a column costs more to get at than to read
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
 
 
@@ -36,7 +38,8 @@ class Source:
         self.index, self.columns = frame.index, frame.columns
         self._stored, self._lent = Stored(frame), lent
         self._types = Types(frame.dtypes.tolist())
-        self._distinct: dict[int, tuple[Ints, pd.Index[Any]]] = {}
+        self._distinct: dict[int, Distinct] = {}
+        self._tried_together: set[int] = set()
         self._tallies: dict[int, tuple[int, int]] = {}
         self._readings: dict[int, text.Reading] = {}
         self._levels: dict[int, Levels] = {}
@@ -48,13 +51,14 @@ class Source:
         """
         if self._lent:
             coded = {
-                position: Coded(levels.codes, self.distinct(position)[1], levels.value_of_level)
+                position: Coded(levels.codes, self.distinct(position).values, levels.value_of_level)
                 for position, levels in self._levels.items()
                 if levels.value_of_level is not None
             }
             self._stored, self._lent = Snapshot(self._stored, self._types, numbers, coded), False
             self.index, self.columns = self.index.copy(deep=True), self.columns.copy(deep=True)
             self._distinct.clear()
+            self._tried_together.clear()
             self._others = {}
             vars(self).pop("row_names", None)
         return self
@@ -81,8 +85,8 @@ class Source:
             start = self._stored.part(np.flatnonzero(empty)).iloc[:16]
             empty[empty] = start.isna().to_numpy(dtype=bool).all(axis=0)
         for position in np.flatnonzero(empty | ~(self.is_number | self.is_sparse)).tolist():
-            values = self.column(position).array
-            start = values if len(values) < 2_000 else values[:16]
+            values = self._array(position)
+            start = values if len(values) < SHORT else values[:16]
             empty[position] = start.isna().all() and values.isna().all()
         return empty
 
@@ -108,17 +112,20 @@ class Source:
         return self.columns.tolist()
 
     def column(self, position: int) -> "pd.Series[Any]":
-        if position in self._others:
-            return self._others[position]
-        values = self._stored.column(position)
-        return pd.Series(values.array, self.index, values.dtype, self._names[position], copy=False)
+        values, name = self._array(position), self._names[position]
+        return pd.Series(values, self.index, self._types[position], name, copy=False)
+
+    def _array(self, position: int) -> Any:
+        if self.is_number[position] or position not in self._others:
+            return self._stored.column(position).array
+        return self._others[position]
 
     @cached_property
-    def _others(self) -> dict[int, "pd.Series[Any]"]:
+    def _others(self) -> dict[int, Any]:
         """The columns that are not numbers: pandas gives them faster all together."""
         positions = np.flatnonzero(~self.is_number)
-        pairs = self._stored.part(positions).items() if len(positions) else ()
-        return dict(zip(positions.tolist(), (column for _, column in pairs), strict=True))
+        pairs = self._stored.part(positions).items()
+        return dict(zip(positions.tolist(), (column.array for _, column in pairs), strict=True))
 
     def to_frame(self) -> pd.DataFrame:
         """A copy to hand to the user."""
@@ -204,7 +211,7 @@ class Source:
     def level_codes(self, positions: Sequence[int]) -> Ints:
         """Those columns' codes as the lines of a matrix, which becomes their only copy."""
         known = self._levels
-        sizes = (len(known[j].labels if j in known else self.distinct(j)[1]) for j in positions)
+        sizes = (len(known[j].labels if j in known else self.distinct(j).values) for j in positions)
         codes = np.empty((len(positions), len(self.index)), code_type(max(sizes, default=0)))
         for line, j in zip(codes, positions, strict=True):
             if j in known:
@@ -213,11 +220,27 @@ class Source:
                 known[j] = encode(self._names[j], self._types[j], *self.distinct(j), out=line)
         return codes
 
-    def distinct(self, position: int) -> tuple[Ints, "pd.Index[Any]"]:
+    def distinct(self, position: int) -> Distinct:
         """That column's codes and distinct values, untidied."""
         if position not in self._distinct:
-            self._distinct[position] = factorize(self.column(position))
+            found = factorize(self._array(position), self._names[position])
+            if len(self.index) < SHORT and len(found.values) <= MOST_SHARED:
+                self._factorize_after(position)
+            self._distinct[position] = found
         return self._distinct[position]
+
+    def _factorize_after(self, position: int) -> None:
+        """In a wide table, the next columns of the same type are likely to be wanted too."""
+        dtype = self._types[position]
+        plain = isinstance(dtype, np.dtype) and dtype.kind in "biufO"
+        if len(self.columns) < 50 or position in self._tried_together:
+            return
+        if plain or isinstance(dtype, pd.StringDtype):
+            alike = self._types.like(position)
+            alike = alike[alike >= position][: CHUNK_CELLS // len(self.index)]
+            self._tried_together.update(alike.tolist())
+            found = factorize_together(self._stored.part(alike))
+            self._distinct.update(zip(alike.tolist(), found, strict=False))
 
     def tally(self, position: int) -> tuple[int, int]:
         """That column's number of distinct values, and of filled cells."""
@@ -245,7 +268,7 @@ class Source:
         if dtype.kind == "c" or isinstance(dtype, pd.IntervalDtype):
             return text.Reading("objects")
         try:
-            return text.read(self.distinct(position)[1], self.tally(position)[1])
+            return text.read(self.distinct(position).values, self.tally(position)[1])
         except InputError:
             return text.Reading("objects")
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, is_sparse, totals, uniform
+from ..arrays import Floats, Ints, Mask, is_sparse, largest, totals, uniform
 from ..errors import InputError, Note, listing, plural, quote, warn
 from .gaps import Gaps
 from .levels import MISSING, Levels, look_alike
@@ -182,20 +182,17 @@ class Table:
         codes = np.zeros((len(self.levels), n_rows), self.cells.codes.dtype)
         cells = Cells(numbers, _has_gaps(numbers), read(self.counted, complete_counts), codes)
         gaps = dict(self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric)))
-        for line in np.flatnonzero(needed[self.categorical]):
+        lines = np.flatnonzero(needed[self.categorical])
+        new.level_codes(where[self.categorical[lines]].tolist())
+        for line in lines.tolist():
             position = int(self.categorical[line])
             theirs = new.levels(int(where[position]))
-            known = {look_alike(label): code for code, label in enumerate(self.levels[line].labels)}
-            known = {
-                _SAME_TRUTH[word]: code for word, code in known.items() if word in _SAME_TRUTH
-            } | known
-            recode = np.array(
-                [known.get(look_alike(label), self.sizes[line]) for label in theirs.labels]
+            recode, unseen = self._matched(line, theirs)
+            codes[line] = (
+                theirs.codes if recode is None else recode.astype(codes.dtype)[theirs.codes]
             )
-            codes[line] = recode.astype(codes.dtype).take(theirs.codes)
             if theirs.has_gaps:
                 gaps[position] = theirs.gaps
-            unseen = [label for label in theirs.labels if look_alike(label) not in known]
             if imputed and MISSING in unseen:
                 unseen.remove(MISSING)
             if unseen and not quietly:
@@ -204,6 +201,16 @@ class Table:
                     f"seen: {listing(unseen)}. It counts as average for those rows."
                 )
         return cells, gaps
+
+    def _matched(self, line: int, theirs: Levels) -> tuple[Ints | None, list[Any]]:
+        """Our code for each of another table's levels (None if the same), and those we lack."""
+        ours = self.levels[line].labels
+        if theirs.labels == ours:
+            return None, []
+        known = {look_alike(label): code for code, label in enumerate(ours)}
+        known = {_SAME_TRUTH[word]: known[word] for word in known.keys() & _SAME_TRUTH} | known
+        recode = np.array([known.get(look_alike(label), len(ours)) for label in theirs.labels])
+        return recode, [theirs.labels[at] for at in np.flatnonzero(recode == len(ours))]
 
     def _without_margins(self, counts: Any) -> Any:
         source = self.source
@@ -268,11 +275,10 @@ def _read_numbers(
         for line in np.flatnonzero(flattened):
             flattened[line] = np.ptp(numbers[line]) <= rounding[line]
         numbers[flattened] = numbers[flattened, :1]
-    for line in np.flatnonzero(gappy):
-        if np.isinf([np.fmin.reduce(numbers[line]), np.fmax.reduce(numbers[line])]).any():
-            row = int(np.isinf(numbers[line]).argmax())
-            remedy = "Replace it with a finite number, or with NaN if it is missing."
-            raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
+    for line in np.flatnonzero(np.isinf(largest(numbers))) if gappy.any() else ():
+        row = int(np.isinf(numbers[line]).argmax())
+        remedy = "Replace it with a finite number, or with NaN if it is missing."
+        raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
     return numbers, gappy, flattened
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import pandas as pd
@@ -48,9 +49,16 @@ class Reading:
 
 def read(values: "pd.Index[Any]", filled: int) -> Reading:
     """Judge a column from its distinct values and its number of filled cells."""
-    sample = values[:_SAMPLE].tolist()
+    sample = (values[:_SAMPLE] if len(values) > _SAMPLE else values).tolist()
     if len(values) > _SAMPLE:
         sample += values[-_SAMPLE:].tolist()
+    many = len(values) > max(20, filled / 2)
+    if len(sample) <= 20 and all(type(value) is str for value in sample):
+        return _read_shared(tuple(sample), many)
+    return _read(sample, many)
+
+
+def _read(sample: Sequence[Any], many: bool) -> Reading:
     kind = pd.api.types.infer_dtype(sample)
     if kind == "boolean":
         return Reading("levels")
@@ -83,7 +91,10 @@ def read(values: "pd.Index[Any]", filled: int) -> Reading:
         clearest = max(odd or numbers, key=lambda word: len(re.sub(r"[-\d.]", "", word)))
         content: Content = "number levels" if few else "number text"
         return Reading(content, clearest, strays[0] if strays else None)
-    return Reading("names" if len(values) > max(20, filled / 2) else "levels")
+    return Reading("names" if many else "levels")
+
+
+_read_shared = lru_cache(maxsize=256)(_read)  # the questions of a survey share their answers
 
 
 def is_marker(word: str | None) -> bool:

@@ -27,6 +27,11 @@ class Types:
     def where(self, test: Callable[[Any], bool]) -> Mask:
         return np.array([test(dtype) for dtype in self._distinct], dtype=bool)[self._numbers]
 
+    def like(self, position: int) -> Ints:
+        """The columns of the same dtype as that one."""
+        dtype = self[position]
+        return np.flatnonzero(self.where(lambda one: type(one) is type(dtype) and one == dtype))
+
     def one_plain(self, positions: Ints) -> bool:
         """Whether those columns share one of NumPy's types of real numbers."""
         first, numbers = self[positions[0]], self._numbers[positions]

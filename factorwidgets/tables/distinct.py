@@ -1,0 +1,55 @@
+"""A column's distinct values and their codes, as they are in the column."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..errors import InputError, quote
+
+MOST_SHARED = 60
+
+
+class Distinct(NamedTuple):
+    codes: Ints  # -1 for a gap
+    values: "pd.Index[Any]"
+
+
+def factorize(column: Any, name: Hashable) -> Distinct:
+    """Of a pandas array."""
+    if isinstance(column, pd.Categorical):
+        return Distinct(column.codes, column.categories)
+    try:
+        codes, values = pd.Series(column, dtype=column.dtype, copy=False).factorize()
+    except (TypeError, NotImplementedError) as error:
+        raise InputError(
+            f"Column {quote(name)} holds lists or other objects that cannot be levels. "
+            "Convert it to text, or leave it out."
+        ) from error
+    return Distinct(codes.astype(np.min_scalar_type(-len(values) - 1)), pd.Index(values))
+
+
+def factorize_together(frame: pd.DataFrame) -> list[Distinct]:
+    """Many short columns of one type, at the cost of one; nothing, unless they share few values.
+
+    Columns that hold the same values get the same index.
+    """
+    cells = frame.to_numpy().T
+    if cells.dtype == object and pd.api.types.infer_dtype(cells.ravel("K")) != "string":
+        return []  # equal objects can differ in type, as 1 and True do
+    codes, values = pd.factorize(cells.ravel())
+    if len(values) > MOST_SHARED:
+        return []
+    codes = codes.reshape(cells.shape)
+    held = np.bitwise_or.reduce(1 << (codes + 1), axis=1) >> 1
+    found: dict[int, Distinct] = {}
+    for bits in np.unique(held):
+        lines, own = np.flatnonzero(held == bits), (bits >> np.arange(len(values))) & 1 > 0
+        renumbered = np.append(np.cumsum(own) - 1, -1).astype(np.int8)[codes[lines]]
+        index = pd.Index(values[own], dtype=object if values.dtype == object else None)
+        found |= {
+            j: Distinct(one, index) for j, one in zip(lines.tolist(), renumbered, strict=True)
+        }
+    return [found[line] for line in range(len(cells))]
