@@ -18,14 +18,26 @@ import factorwidgets as fw
 from . import r, tables
 from .timing import best_time, header, line, megabytes, peak_memory, seconds
 
-MOST_CELLS_FOR_R = 10_000_000  # larger tables take it many minutes
+MOST_CELLS_FOR_R = 100_000_000  # with a column for each level; more takes it many minutes
 CASES = {
+    "MFA 1,000,000 × 24": lambda: tables.numbers(1_000_000, 24),
     "MFA 100,000 × 300": lambda: tables.numbers(100_000, 300),
+    "MFA 100,000 × 30 answers": lambda: tables.answers(100_000, 30),
     "MFA 200 × 30,000": lambda: tables.numbers(200, 30_000),
+    "MFA 20,000 × 1,200, 100 groups": lambda: tables.numbers(20_000, 1_200),
+    "MFA 20,000 × 1,200": lambda: tables.numbers(20_000, 1_200),
+    "MFA 3,000 × 3,000": lambda: tables.numbers(3_000, 3_000),
     "MCA 200,000 × 30": lambda: tables.answers(200_000, 30),
     "MCA 200,000 × 30, text": lambda: tables.answers(200_000, 30, dtype="str"),
+    "MCA 200,000 × 30, objects": lambda: tables.answers(200_000, 30, dtype=object),
     "MCA 50,000 × 8, 200 levels": lambda: tables.answers(50_000, 8, levels=200),
+    "MCA 30,000 × 8, 500 levels": lambda: tables.answers(30_000, 8, levels=500),
+    "MCA 40,000 × 4, 500 levels": lambda: tables.answers(40_000, 4, levels=500),
+    "MCA 20,000 × 200": lambda: tables.answers(20_000, 200),
+    "MCA 300 × 5,000": lambda: tables.answers(300, 5_000, levels=3),
     "FAMD 100,000 × (20 + 20)": lambda: tables.mixed(100_000, 20, 20),
+    "FAMD 50,000 × (200 + 10)": lambda: tables.mixed(50_000, 200, 10),
+    "FAMD 1,000 × (5,000 + 200)": lambda: tables.mixed(1_000, 5_000, 200),
     "PCA 200,000 × 200": lambda: tables.numbers(200_000, 200),
     "CA 10,000 × 3,000, 5% filled": lambda: tables.counts(10_000, 3_000, mean=0.05),
     "CA 10,000 × 3,000, 80% filled": lambda: tables.counts(10_000, 3_000, mean=2),
@@ -53,14 +65,31 @@ def with_sklearn(method, data):
 
 
 def with_factominer(method, data):
-    groups = "group = rep(ncol(data) / 6, 6), " if method == "MFA" else ""
+    kind = "s" if len(data.select_dtypes("number").columns) else "n"
+    groups = f"group = rep(ncol(data) / 6, 6), type = rep('{kind}', 6), " * (method == "MFA")
     call = f"{method}(data, {groups}ncp = 5, graph = FALSE)$eig"
     elapsed, peak, values = r.timed(data, call, timeout=100)
     return elapsed, peak, values.iloc[:5, 0].to_numpy()
 
 
+def bare_product(data):
+    """The time of the smaller cross-product of the numbers, which an exact solver cannot avoid."""
+    values = data.select_dtypes("float").to_numpy()
+    if values.size < 1e6:
+        return ""
+    values = values if len(values) > values.shape[1] else values.T
+    return seconds(best_time(lambda: values.T @ values, budget=1)[0])
+
+
+def suits_r(data):
+    levels = data.select_dtypes(exclude="number").nunique().sum()
+    width = data.select_dtypes("number").shape[1] + levels
+    return data.size <= 10_000_000 and len(data) * width <= MOST_CELLS_FOR_R
+
+
 def compare(name, method, data):
-    options = {"groups": tables.split(data, 6)} if method == "MFA" else {}
+    n_groups = 100 if "100 groups" in name else 6
+    options = {"groups": tables.split(data, n_groups)} if method == "MFA" else {}
 
     def measure(library):
         elapsed, (_, values) = best_time(lambda: library(method, data, **options))
@@ -69,18 +98,21 @@ def compare(name, method, data):
     our_time, our_peak, our_values = measure(ours)
     peers = {"prince": with_prince} | ({"scikit-learn": with_sklearn} if method == "PCA" else {})
     results = {peer: measure(library) for peer, library in peers.items()}
-    if r.available() and data.size <= MOST_CELLS_FOR_R:
+    our_cells = [name, seconds(our_time), megabytes(our_peak), bare_product(data)]
+    if r.available() and suits_r(data):
         try:
             results["FactoMineR"] = with_factominer(method, data)
         except subprocess.TimeoutExpired:
-            line(
-                name, seconds(our_time), megabytes(our_peak), "FactoMineR", "over 100 s", "", "", ""
-            )
-    for peer, (elapsed, peak, values) in results.items():
-        gap = np.abs(values / our_values - 1).max()
-        cost = (seconds(our_time), megabytes(our_peak), peer, seconds(elapsed), megabytes(peak))
-        line(name, *cost, f"{elapsed / our_time:.1f}×", f"{gap:.0e}")
-    if method == "MFA" and data.size > 1e6:
+            results["FactoMineR"] = None
+    for peer, result in results.items():
+        their_cells = ["over 100 s", "", "", ""]
+        if result is not None:
+            elapsed, peak, values = result
+            ratio, gap = elapsed / our_time, np.abs(values / our_values - 1).max()
+            their_cells = [seconds(elapsed), megabytes(peak), f"{ratio:.1f}×", f"{gap:.0e}"]
+        line(*our_cells, peer, *their_cells)
+        our_cells = [""] * len(our_cells)
+    if name in ("MFA 100,000 × 300", "MFA 200 × 30,000"):
         toggle(name, data, options["groups"])
 
 
@@ -96,13 +128,15 @@ def toggle(name, data, groups):
     our_time, _ = best_time(switch, most=2 * len(groups))
     off = {"groups": groups, "supplementary_groups": ["group 5"]}
     elapsed, _ = best_time(lambda: with_prince("MFA", data, **off))
-    cost = (seconds(our_time), "", "prince", seconds(elapsed), "")
+    cost = (seconds(our_time), "", "", "prince", seconds(elapsed), "")
     line(f"{name}, one toggle", *cost, f"{elapsed / our_time:.0f}×", "")
 
 
 if __name__ == "__main__":
-    columns = ["table", "our time", "our peak", "peer", "its time", "its peak", "speed-up"]
-    header(["numpy", "pandas", "prince", "scikit-learn"], *columns, "eigenvalues differ by")
+    columns = ["table", "our time", "our peak", "`X.T @ X`", "peer", "its time", "its peak"]
+    header(
+        ["numpy", "pandas", "prince", "scikit-learn"], *columns, "speed-up", "eigenvalues differ by"
+    )
     for name, make in CASES.items():
         if any(word in name for word in sys.argv[1:] or [""]):
             compare(name, name.split()[0], make())

@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import dask.dataframe as dd
@@ -21,20 +22,20 @@ def measured(name, call, remark=lambda elapsed, peak: ""):
     return elapsed, peak
 
 
-def growth(method, make):
+def growth(method, make, **options):
     small, large = make(200_000), make(2_000_000)
-    fit = getattr(fw, method)
-    options = {"groups": tables.split(small, 4)} if method == "MFA" else {}
-    size = f"{large.shape[1]} columns"
-    before = measured(f"{method}, 200,000 rows, {size}", lambda: fit(small, **options).rows.coord)
-    stored = large.memory_usage().sum()
+    fit = partial(getattr(fw, method), **options)
+    if method == "MFA":
+        fit = partial(fit, groups=tables.split(small, 4))
+    what = f"{large.shape[1]} columns" + ", weights" * bool(options)
+    before = measured(f"{method}, 200,000 rows, {what}", lambda: fit(small).rows.coord)
+    beyond = [peak_memory(partial(fit, one)) - one.memory_usage().sum() for one in (small, large)]
 
     def remark(elapsed, peak):
-        extra = (peak_memory(lambda: fit(large, **options)) - stored) / len(large)
         growth = f"{elapsed / before[0]:.1f}× the time, {peak / before[1]:.1f}× the memory"
-        return f"{growth}; the fit holds {extra:.0f} bytes a row beyond its copy"
+        return f"{growth}; beyond its copy, the fit takes {' then '.join(map(megabytes, beyond))}"
 
-    measured(f"{method}, 2,000,000 rows", lambda: fit(large, **options).rows.coord, remark)
+    measured(f"{method}, 2,000,000 rows", lambda: fit(large).rows.coord, remark)
 
 
 def bare_product():
@@ -60,6 +61,7 @@ def sparse_counts():
     measured("CA, sparse 100,000 × 20,000, 0.1% filled", lambda: fw.CA(counts).rows.coord)
     both = {"words": counts, "numbers": tables.numbers(100_000, 5)}
     measured("MFA of the same and 5 numbers", lambda: fw.MFA(both).rows.coord)
+    measured("The same MFA, and its RV coefficients", lambda: fw.MFA(both).rv)
 
 
 def beyond_memory(parts=40, rows=500_000):
@@ -89,6 +91,7 @@ if __name__ == "__main__":
     growth("PCA", lambda n: tables.numbers(n, 40))
     growth("MCA", lambda n: tables.answers(n, 30))
     growth("MFA", lambda n: tables.mixed(n, 20, 20))
+    growth("FAMD", lambda n: tables.mixed(n, 20, 20).assign(w=np.arange(n) % 3 + 1), weights="w")
     bare_product()
     sparse_counts()
     beyond_memory()

@@ -47,6 +47,7 @@ CASES = {
     "MCA 2,000,000 × 12, text": (lambda: tables.answers(2_000_000, 12, dtype="str"), fw.MCA),
     "MCA 300,000 × 8, 500 levels": (lambda: tables.answers(300_000, 8, levels=500), fw.MCA),
     "MCA 300 × 5,000": (lambda: tables.answers(300, 5_000, levels=3), fw.MCA),
+    "MCA 200 × 50,000, whole numbers": (lambda: tables.scores(200, 50_000), fw.MCA),
     "MCA 500,000 × 20, Polars": (
         lambda: pl.from_pandas(tables.answers(500_000, 20, dtype="str")),
         fw.MCA,

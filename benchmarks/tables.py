@@ -31,6 +31,12 @@ def answers(n, q, levels=5, dtype="category"):
     return pd.DataFrame(columns).astype(dtype)
 
 
+def scores(n, q):
+    """Answers as the whole numbers 0, 1 and 2."""
+    values, rng = _signal(n, q, 2)
+    return pd.DataFrame(np.digitize(values + rng.normal(size=(n, q)), [-1, 1])).add_prefix("q")
+
+
 def mixed(n, p, q, **options):
     return pd.concat([numbers(n, p), answers(n, q, **options)], axis=1)
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, require_memory
 from ..progress import tracked
+from .loglinear import signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,7 @@ class Lattice:
         size, patterns = split.pairs.shape[1], len(split.totals)
         singles, pairs = split.pairs.diagonal(0, 1, 2), split.pairs.reshape(patterns, -1)
         first, second = _pairs(len(last))
-        odd = (len(split.prefix) - np.bitwise_count(np.arange(patterns))) % 2 == 1
+        odd = signs(len(split.prefix)) < 0
         for at in range(0, len(first), step := max((1 << 18) // patterns, 1)):
             b, c = (last[side[at : at + step]] - split.start for side in (first, second))
             both = pairs.take(b * size + c, axis=1)

@@ -1,24 +1,14 @@
-"""The pages of ``Interaction`` and ``LogLinear``, and the state that multiway widgets share."""
+"""The state and the frame that the multiway pages share."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from itertools import combinations, islice
 from typing import Any, Self
 
-import numpy as np
-
-from ..charts import multiway, palette
-from ..charts.panel import text
+from ..charts import palette
 from ..charts.view import View
-from ..errors import InputError, p_text
-from ..multiway.interaction import MODELS, Interaction
-from ..multiway.loglinear import LogLinear, Term
-from .page import Node, Page, Slot, map_height
-from .panels import view_gestures
-from .tables import table_node
-
-_MOST_LEVELS = 30
-_MOST_TERMS = 60
+from ..errors import p_text
+from ..multiway.loglinear import LogLinear
+from .page import Node, Page
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,113 +71,6 @@ def switch(page: Page[ModelState], key: str, label: str, on: bool, order: int, h
     colour = palette.group_colour(order)
     return page.control(
         "switch", key, label, on, handle, detail="", colour=colour, refusal="", last=""
-    )
-
-
-def interaction_scene(page: Page[ModelState], state: ModelState) -> Any:
-    found: Interaction = state.analysis
-    names, on = found._seen.names, state.shown["interaction"]
-
-    def chooser(place: int, label: str) -> Node:
-        def choose(state: ModelState, name: Any) -> ModelState:
-            now = [*state.options["rows"], state.options["columns"]]
-            now = [now[place] if other == name else other for other in now]
-            now[place] = name
-            return state.refitted(rows=now[:2], columns=now[2])
-
-        return page.select(f"variable:{place}", label, options, names[place], choose)
-
-    options = [(name, text(name)) for name in _candidates(found)]
-    models = [(model, model) for model in MODELS]
-    tools = [
-        switch(page, "interaction", "interaction", on, 0, lambda s, on: s.showing(interaction=on)),
-        *(chooser(*pair) for pair in enumerate(("rows", "crossed with", "columns"))),
-        page.select(
-            "model", "model", models, state.options["model"], lambda s, m: s.refitted(model=m)
-        ),
-    ]
-    slot, panels = Slot(0.5, map_height(page.width)), []
-    main = "with_interaction" if on else "without_interaction"
-    for name, which in (("map", main), ("alone", "interaction_only")):
-        title = (
-            which.replace("_", " ")
-            .capitalize()
-            .replace("Interaction only", "The interaction alone")
-        )
-        try:
-            ca = _aligned(found, which)
-        except InputError:
-            empty = page.text("none", f"{title}: there is no association to draw.", "hint")
-            panels.append(page.box(name, "side", [empty]))
-            continue
-        panel = multiway.joined_map(name, title, ca, state.view, page.size(slot))
-        panels.append(page.panel(panel, slot, **view_gestures(name)))
-    negative = found.negative_cells.to_frame()
-    return frame(
-        page,
-        state,
-        tools,
-        page.box("main", "row", panels),
-        page.text("inertia", found._details()[0], "status"),
-        table_node(page, state, "negative", negative, size=6) if len(negative) else None,
-    )
-
-
-def _candidates(found: Interaction) -> list[Any]:
-    """The columns that could be one of the three variables."""
-    source, weights = found._source, found._options["freq_weights"]
-    return [
-        name
-        for position, name in enumerate(source.columns.tolist())
-        if name in found._seen.names
-        or (
-            position < 200
-            and not (isinstance(weights, Hashable) and name == weights)
-            and source.reading(position).content in ("levels", "number levels", "numbers")
-            and 1 < source.tally(position)[0] <= _MOST_LEVELS
-        )
-    ]
-
-
-def _aligned(found: Interaction, which: str) -> Any:
-    """The CA without the interaction is turned the same way round as the one with it."""
-    ca = getattr(found, which)
-    if which != "without_interaction":
-        return ca
-    correlations = ca._fit.axes.correlations_with(found.with_interaction._fit.axes)
-    return ca._refit({"flip": np.flatnonzero(correlations.diagonal() < 0) + 1})
-
-
-def loglinear_scene(page: Page[ModelState], state: ModelState) -> Any:
-    model: LogLinear = state.analysis
-    names = model._seen.names
-
-    def toggle(term: Term) -> Node:
-        def handle(state: ModelState, on: bool) -> ModelState:
-            """On brings in the terms that it holds; off takes out those that hold it."""
-            wanted, margins = [names[k] for k in term], state.options["margins"]
-            if on:
-                return state.refitted(margins=[*margins, wanted])
-            kept = [margin for margin in margins if not set(wanted) <= set(margin)]
-            holders = [margin for margin in margins if margin not in kept]
-            parts = [[name for name in one if name != out] for one in holders for out in wanted]
-            return state.refitted(margins=kept + parts)
-
-        label = " × ".join(text(names[k]) for k in term)
-        return switch(page, f"term:{term}", label, term in model._terms, len(term) - 2, handle)
-
-    every = (
-        term for size in range(2, len(names) + 1) for term in combinations(range(len(names)), size)
-    )
-    slot = Slot(1, 440)
-    mosaic = page.panel(multiway.mosaic(model, page.size(slot)), slot)
-    return frame(
-        page,
-        state,
-        [toggle(term) for term in islice(every, _MOST_TERMS)],
-        page.box("main", "row", [mosaic]),
-        page.text("fit", " ".join(model._details())),
-        page.text("change", state.message, "status") if state.message else None,
     )
 
 

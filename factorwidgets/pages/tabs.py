@@ -7,6 +7,7 @@ import numpy as np
 
 from ..charts import render
 from ..charts.drawing import Drawing
+from ..charts.panel import text
 from ..charts.view import LAYERS
 from ..errors import plural
 from .code import python_code
@@ -150,7 +151,7 @@ def _selection(page: Page[State], state: State, drawing: Drawing) -> list[Node |
         return [*nodes, page.text("hint", hint, "hint")]
     names = drawing.source.row_names[np.flatnonzero(selected)[:12]]
     more = f" and {selected.sum() - 12:,} more" if selected.sum() > 12 else ""
-    nodes.append(page.text("names", ", ".join(map(str, names)) + more))
+    nodes.append(page.text("names", ", ".join(map(text, names)) + more))
     usable = selected & ~roles.aside & (roles.weights(selected) > 0)
     if not state.analysis._in_memory:
         return [*nodes, page.text("sample", "These are rows of the sample only.", "hint")]

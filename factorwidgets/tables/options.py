@@ -130,6 +130,10 @@ class Options:
         }
 
     @property
+    def weighted(self) -> bool:
+        return self.freq_weights is not None or self.weights is not None
+
+    @property
     def weight_columns(self) -> list[Hashable]:
         """The columns that hold weights, which are never analysed."""
         given = (self.freq_weights, self.weights)

@@ -63,7 +63,7 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     if sampling is not None and (squares := weights @ sampling**2) > 0:
         weights = weights * sampling * (weights @ sampling / squares)  # sums to Kish's size
     table = sparse.coo_array((weights[kept], (i, j)), shape=(len(index), len(header))).tocsr()
-    if frequency is None and sampling is None:
+    if not options.weighted:
         refuse_unweighted_cells(source, positions, kept)
     if math.prod(table.shape) > 1e6:
         return SparseSource(table, index, header), notes
@@ -92,9 +92,8 @@ def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None
 
 def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Rules) -> None:
     """Refuse a table with one row for each cell of a contingency table, and its count beside."""
-    weighted = options.freq_weights is not None or options.weights is not None
     categorical = schema.kinds == Kind.CATEGORICAL
-    if weighted or Kind.CATEGORICAL not in rules.active or categorical.sum() < 2:
+    if options.weighted or Kind.CATEGORICAL not in rules.active or categorical.sum() < 2:
         return
     named = {*options.supplementary, *options.numeric, *options.categorical}
     numbers = np.flatnonzero(source.is_number & ~source.is_empty & (schema.group_of < 0))

@@ -87,11 +87,10 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
     """
     gaps = table.gaps(table.cells, active)
     empty, incomplete = unusable_rows(table.source, gaps, count(active), options)
-    weighted = options.freq_weights is not None or options.weights is not None
     apart = len(options.supplementary_rows) or any(
         map(count, (empty, incomplete, table.margin_rows))
     )
-    if weighted or apart or len(table.counted):
+    if options.weighted or apart or len(table.counted):
         roles = _unequal_roles(table, options, active, empty, incomplete)
     else:
         none = uniform(False, len(empty))

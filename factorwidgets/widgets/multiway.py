@@ -10,6 +10,8 @@ from ..charts.render import Chart, chart
 from ..errors import InputError, unknown
 from ..pages import multiway
 from ..pages.code import Code, Writer
+from ..pages.interaction import interaction_scene
+from ..pages.loglinear import loglinear_scene
 from ..pages.midova import midova_scene
 from ..pages.multiway import ModelState
 from ..pages.page import Page
@@ -77,14 +79,14 @@ class ModelWidget(App):
 
 
 class InteractionWidget(ModelWidget):
-    _scene_of = multiway.interaction_scene
+    _scene_of = interaction_scene
     _first_shown: ClassVar[dict[str, Any]] = {"interaction": True}
     _option_traits = ("rows", "columns", "model")
     rows, columns, model, interaction = Live(), Live(), Live(), Live()
 
 
 class LogLinearWidget(ModelWidget):
-    _scene_of = multiway.loglinear_scene
+    _scene_of = loglinear_scene
     _option_traits = ("margins",)
     margins = Live()
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 import factorwidgets as fw
 
 from ..samples import close
-from .test_gestures import fresh
+from .checks import fresh
 
 
 def test_the_rule_for_gaps(notebook):

@@ -5,9 +5,9 @@ import shutil
 from playwright.sync_api import expect
 
 from ..samples import close
+from .checks import assert_drawn, fresh
 from .conftest import PRELUDE, STATES
 from .lab import Notebook, Server, Widget
-from .test_gestures import assert_drawn, fresh
 
 
 def test_the_reports_switches_give_the_kernels_numbers(page, notebook, widget, tmp_path):

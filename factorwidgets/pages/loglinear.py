@@ -1,0 +1,45 @@
+"""The page of ``LogLinear``: a switch for each term, over a mosaic."""
+
+from itertools import combinations, islice
+from typing import Any
+
+from ..charts import multiway
+from ..charts.panel import text
+from ..multiway.loglinear import LogLinear, Term
+from .multiway import ModelState, frame, switch
+from .page import Node, Page, Slot
+
+_MOST_TERMS = 60
+
+
+def loglinear_scene(page: Page[ModelState], state: ModelState) -> Any:
+    model: LogLinear = state.analysis
+    names = model._seen.names
+
+    def toggle(term: Term) -> Node:
+        def handle(state: ModelState, on: bool) -> ModelState:
+            """On brings in the terms that it holds; off takes out those that hold it."""
+            wanted, margins = [names[k] for k in term], state.options["margins"]
+            if on:
+                return state.refitted(margins=[*margins, wanted])
+            kept = [margin for margin in margins if not set(wanted) <= set(margin)]
+            holders = [margin for margin in margins if margin not in kept]
+            parts = [[name for name in one if name != out] for one in holders for out in wanted]
+            return state.refitted(margins=kept + parts)
+
+        label = " × ".join(text(names[k]) for k in term)
+        return switch(page, f"term:{term}", label, term in model._terms, len(term) - 2, handle)
+
+    every = (
+        term for size in range(2, len(names) + 1) for term in combinations(range(len(names)), size)
+    )
+    slot = Slot(1, 440)
+    mosaic = page.panel(multiway.mosaic(model, page.size(slot)), slot)
+    return frame(
+        page,
+        state,
+        [toggle(term) for term in islice(every, _MOST_TERMS)],
+        page.box("main", "row", [mosaic]),
+        page.text("fit", " ".join(model._details())),
+        page.text("change", state.message, "status") if state.message else None,
+    )
