@@ -21,8 +21,7 @@ _LIMIT = RLock()  # the number of threads belongs to the whole process
 
 @cache
 def _libraries() -> list[Any]:
-    import scipy.linalg  # noqa: F401  (SciPy may bring a BLAS of its own)
-
+    """NumPy's BLAS, and SciPy's if it has its own, which ``scipy.special`` has loaded."""
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 

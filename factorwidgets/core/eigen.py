@@ -77,7 +77,7 @@ def _arpack(apply: Operator, start: Floats, k: int, tolerance: float) -> tuple[F
 
     size = len(start)
     operator = LinearOperator((size, size), matvec=apply, dtype=float)
-    basis = min(size, 4 * k + 8)
+    basis = min(size, max(2 * k + 10, 3 * k))
     values, vectors = eigsh(operator, k, which="LA", v0=start, ncv=basis, tol=tolerance)
     order = np.argsort(values)[::-1]
     return values[order], vectors[:, order]

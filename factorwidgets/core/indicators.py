@@ -34,10 +34,10 @@ class IndicatorBlock:
             means = self._shares(masses)
         self.means: Floats = means
 
-    def for_lanczos(self) -> Self:
-        """A copy that holds the packs' indicators, if they are few, for hundreds of passes."""
+    def spelt_out(self) -> Self:
+        """A copy that holds the packs' indicators, at 12 bytes each, unless they are too many."""
         other = copy.copy(self)
-        if self.n_rows * len(self.packs) < 1e7:
+        if self._states is None and self.n_rows * len(self.packs) <= 2e7:
             other._states = self.packs.indicators(self.codes)
         return other
 
@@ -51,9 +51,8 @@ class IndicatorBlock:
     def back(self, vectors: Floats) -> Floats:
         packs = self.packs
         count = vectors.shape[0]
-        if count == 1 and self._states is not None:
-            sums = packs.levels_of.T @ (self._states.T @ vectors[0])
-            return (sums - self.means * vectors.sum())[:, None]
+        if self._states is not None:
+            return self._back(self._states, vectors)
         width = 4 * len(packs) + (0 if is_sparse(vectors) else 2 * count)
         pieces = chunks(self.n_rows, width, at_least=int(packs.n_states.sum()))
         parts = (self.back_over(rows, vectors[:, rows]) for rows in pieces)
@@ -61,7 +60,10 @@ class IndicatorBlock:
 
     def back_over(self, rows: slice, vectors: Floats) -> Floats:
         """``c[:, rows] @ vectors.T``."""
-        sums = dense(self.packs.indicators(self.codes[:, rows]).T @ vectors.T)
+        return self._back(self.packs.indicators(self.codes[:, rows]), vectors)
+
+    def _back(self, states: Any, vectors: Floats) -> Floats:
+        sums = dense(states.T @ vectors.T)
         return self.packs.levels_of.T @ sums - np.outer(self.means, vectors.sum(axis=1))
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
@@ -159,8 +161,8 @@ class IndicatorBlock:
         """For each row, add the lines of its levels."""
         packs = self.packs
         by_state = packs.levels_of @ (by_level * (self.means > 0)[:, None])
-        if len(out) == 1 and self._states is not None:
-            out += self._states @ by_state[:, 0]
+        if self._states is not None:
+            out += (self._states @ by_state).T
             return
         for rows in chunks(self.n_rows, 16 * len(out), at_least=256):
             total = np.zeros((rows.stop - rows.start, len(out)))

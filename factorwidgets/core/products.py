@@ -4,11 +4,11 @@ One class for each shape of table. All answer the same questions about weighted 
 (``Part``), so a group can be switched on or off without reading the rows again.
 """
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial, reduce
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +17,6 @@ from scipy import sparse
 from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio
 from .covariance import covariance_matrix, covariances_of
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
-from .indicators import IndicatorBlock
 from .space import Space
 
 T = TypeVar("T")
@@ -148,9 +147,7 @@ class Products(ABC):
         return eigen(covariance, k, rank, whole, np.sqrt(part.metric))
 
     def _solve_on_rows(self, part: Part, k: int, rank: int) -> Spectrum:
-        space, root, columns = copy.copy(self.space), np.sqrt(part.metric), as_slice(part.columns)
-        if isinstance(space.level_block, IndicatorBlock):
-            space.level_block = space.level_block.for_lanczos()
+        space, root, columns = self.space.spelt_out(), np.sqrt(part.metric), as_slice(part.columns)
         loadings = np.zeros((space.width, 1))
 
         def apply(vector: Floats) -> Floats:
@@ -209,6 +206,9 @@ class TallProducts(Products):
 class WideProducts(Products):
     """More columns than rows: for each part, the scalar products between rows."""
 
+    def __init__(self, space: Space) -> None:
+        super().__init__(space.spelt_out())  # every toggle reads the rows
+
     def _links(self, parts: Sequence[Part], columns: Ints) -> Floats:
         links = np.empty((len(parts), len(columns)))
         for line, part in zip(links, parts, strict=True):
@@ -249,18 +249,25 @@ class WideProducts(Products):
         return as_slice(np.flatnonzero(self.space.masses))
 
     def _kernel(self, part: Part) -> Floats:
+        """Kept by fixed runs of columns, so that switching one off recomputes a single run."""
         n = self.space.n_active
+        runs = part.columns // max(self.space.width // 16, 8 * n)
+        ends = (np.flatnonzero(np.diff(runs)) + 1).tolist()
+        pieces = (Part(part.columns[a:b], part.metric[a:b]) for a, b in pairwise([0, *ends, None]))
+        kernels = (self._remember(one.key, n * n, partial(self._multiply, one)) for one in pieces)
+        return reduce(np.add, kernels)
 
-        def multiply() -> Floats:
-            kernel = np.zeros((n, n))
-            for some in chunks(len(part.columns), self.space.n_rows, at_least=1024):
-                scaled = self.space.centred(part.columns[some])[:, self._rows]
-                scaled *= np.sqrt(part.metric[some, None])
-                kernel += scaled.T @ scaled
-            root = np.sqrt(self.space.masses[self._rows])
-            return kernel * root * root[:, None]
-
-        return self._remember(part.key, n * n, multiply)
+    def _multiply(self, part: Part) -> Floats:
+        space = self.space
+        kernel = np.zeros((space.n_active, space.n_active))
+        for some in chunks(len(part.columns), space.n_rows, at_least=1024):
+            scaled = space.centred(part.columns[some])[:, self._rows]
+            scaled *= np.sqrt(part.metric[some, None])
+            kernel += scaled.T @ scaled
+        root = np.sqrt(space.masses[self._rows])
+        kernel *= root
+        kernel *= root[:, None]
+        return kernel
 
 
 class ImplicitProducts(Products):

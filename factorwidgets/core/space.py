@@ -55,6 +55,13 @@ class Space:
         other.level_block = self._levels(cells, None, self.means[self.levels])
         return other
 
+    def spelt_out(self) -> "Space":
+        """A copy that spends memory on its levels, to make many passes faster."""
+        other = copy.copy(self)
+        if isinstance(self.level_block, IndicatorBlock):
+            other.level_block = self.level_block.spelt_out()
+        return other
+
     def recentre(self, means: Floats, n_active: int) -> None:
         """Make these rows a sample of a larger table, which has those means."""
         self.means, self.n_active = means, n_active

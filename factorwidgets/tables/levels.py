@@ -76,7 +76,7 @@ def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out
         codes=out,
         labels=[*found.kept, MISSING] if found.has_gaps else list(found.kept),
         has_gaps=found.has_gaps,
-        ordered=bool(dtype.ordered) if declared else all(map(_is_number, found.kept)),
+        ordered=bool(dtype.ordered) if declared else found.numbers,
         notes=tuple(notes),
         value_of_level=found.value_of_level,
     )
@@ -88,6 +88,7 @@ class _Order(NamedTuple):
     level_of_value: Ints
     value_of_level: Ints | None
     unchanged: bool
+    numbers: bool
     twins: list[str]
     unused: list[Any]
 
@@ -111,6 +112,7 @@ def _order(values: tuple[Any, ...], flags: bytes, declared: bool) -> _Order:
         level_of_value=np.array(recode, dtype=code_type(len(kept))),
         value_of_level=None if merged else np.array([origin[level] for level in sorted(origin)]),
         unchanged=recode == list(range(len(recode))),
+        numbers=all(map(_is_number, kept)),
         twins=_case_twins(kept),
         unused=[label for label in labels if not (label in position or label in (None, MISSING))],
     )
