@@ -73,9 +73,12 @@ def test_gaps_weights_and_awkward_columns(missing, client):
     data.loc[8_000, "q1"] = None
     data.loc[17, "a0"] = 0
     data = data.assign(x1=data["x1"] + 1e6, flat=0.1, id=range(9_000)).reindex(range(9_001))
+    data["rounded"] = np.nextafter(np.float32(0.1), np.arange(9_001, dtype=np.float32) % 2)
+    data.loc[9_000, "rounded"] = np.nan
     options = {"freq_weights": "a0", "weights": "a1", "missing": missing}
     frame = dd.from_pandas(data, npartitions=9)
     lazy, analysis = fw.FAMD(frame, **options), fw.FAMD(data, **options)
+    assert "Constant columns have no effect: 'flat', 'rounded'." in analysis.notes
     same_as_in_memory(lazy, analysis)
     assert {note for note in analysis.notes if "missing number" in note} <= set(lazy.notes)
     same_results(lazy.refit(supplementary=["x0"]), analysis.refit(supplementary=["x0"]), ROW_TABLES)

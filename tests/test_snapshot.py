@@ -11,7 +11,7 @@ import pytest
 
 import factorwidgets as fw
 
-from .samples import COUNTS, GROUPS, NUMBERS, fit, same_results, sample, table
+from .samples import COUNTS, GROUPS, NUMBERS, close, fit, same_results, sample, table
 
 NUMBER_TYPES = ["float64", "float32", "float16", "longdouble", "int8", "uint64", "Int32", "Float32"]
 NUMBER_TYPES += ["int64[pyarrow]", "float[pyarrow]", object, pd.SparseDtype(float, 0)]
@@ -129,3 +129,10 @@ def test_the_columns_of_a_wide_table_keep_their_own_levels(dtype, monkeypatch):
     together = fw.MCA(data)
     monkeypatch.setattr("factorwidgets.tables.source.factorize_together", lambda _: [])
     same_results(together, fw.MCA(data))
+
+
+def test_single_precision_rows_project_alike_in_any_batch():
+    data = (sample("PCA") / 4 + 1e6).astype("float32")
+    pca, alike = fw.PCA(data), data.sort_values("x0").index[18:24]
+    assert 0 < np.ptp(data.loc[alike, "x0"]) < 0.4  # no more than rounding, at that size
+    close(pca.project(data.loc[alike]), pca.rows.coord.loc[alike])

@@ -56,11 +56,14 @@ class NumberBlock:
         self.constant = np.zeros(self.width, dtype=bool)
 
     @classmethod
-    def fit(cls, values: Floats, gappy: Mask, masses: Floats) -> "NumberBlock":
+    def fit(
+        cls, values: Floats, gappy: Mask, masses: Floats, sums: Floats | None = None
+    ) -> "NumberBlock":
         """Find the means, and the columns that are constant to rounding."""
+        even = is_uniform(masses)
         with np.errstate(invalid="ignore"):
-            means = totals(values, masses)
-        active = range(len(masses)) if is_uniform(masses) else np.flatnonzero(masses)
+            means = sums * masses[0] if even and sums is not None else totals(values, masses)
+        active = range(len(masses)) if even else np.flatnonzero(masses)
         # The mean of a column that lies far from 0 is only exact once the column is shifted.
         probes = values[:, [active[0], active[len(active) // 2], active[-1]]]
         far = ~(np.abs(probes - means[:, None]).max(axis=1) > 1e-4 * np.abs(means)) | gappy

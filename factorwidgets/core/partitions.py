@@ -153,7 +153,7 @@ def _measure(part: pd.DataFrame, _: int, study: Study, means: Floats | None) -> 
     )
     if means is not None:
         filled = np.where(np.isnan(cells.numbers), means[:numbers, None], cells.numbers)
-        cells = replace(cells, numbers=filled, gappy=np.zeros(numbers, dtype=bool))
+        cells = replace(cells, numbers=filled)
     known = np.full(numbers, weights.sum())
     known[cells.gappy] = ~np.isnan(cells.numbers[cells.gappy]) @ weights
     squared = weights.sum() if rows.sampling is None else weights @ rows.sampling

@@ -48,7 +48,8 @@ def completed(fit: Fit) -> pd.DataFrame:
     table, frame, analysed = study.table, study.source.to_frame(), ~study.rows.aside
     lines = np.flatnonzero(table.cells.gappy)
     if len(lines):
-        numbers = space.cells.numbers[lines]
+        known = study.source.numbers(table.numeric[lines])
+        numbers = np.where(np.isnan(known), space.cells.numbers[lines], known)
         numbers = np.where(np.isnan(numbers) & analysed, space.means[lines, None], numbers)
         positions = table.numeric[lines].tolist()
         dtypes = frame.dtypes.iloc[positions].tolist()

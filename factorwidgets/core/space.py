@@ -31,7 +31,7 @@ class Space:
         self.levels = slice(self.counts.stop, self.width)
         self.count_reference = count_reference
 
-        self.number_block = NumberBlock.fit(cells.numbers, cells.gappy, masses)
+        self.number_block = NumberBlock.fit(cells.numbers, cells.gappy, masses, cells.sums)
         self.count_block: CountBlock | None = None
         self.level_block = self._levels(cells, masses, None)
         if len(table.counted):

@@ -108,9 +108,7 @@ class Imputer:
             fuzzy = (space.centred(levels) + space.means[levels, None]).round()
             fuzzy[imputed] = 0
             fuzzy[column[~numeric] - space.levels.start, row[~numeric]] = values[~numeric]
-        gappy = cells.gappy.copy()
-        gappy[column[numeric]] = False
-        return replace(cells, numbers=numbers, gappy=gappy, fuzzy=fuzzy)
+        return replace(cells, numbers=numbers, fuzzy=fuzzy)
 
 
 def impute(

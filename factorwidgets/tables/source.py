@@ -17,7 +17,6 @@ from .numbers import days, parsed, to_sparse
 from .snapshot import Coded, Lines, Snapshot, Stored
 from .types import Types, is_real
 
-_SINGLE = np.dtype(np.float32)
 SHORT = 2_000  # with fewer rows, a column costs more to get at than to read
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
 
@@ -71,7 +70,7 @@ class Source:
     @cached_property
     def is_single(self) -> Mask:
         """Which columns are floats of single precision."""
-        return self._types.where(lambda dtype: dtype is _SINGLE)
+        return self._types.where(lambda one: one.kind == "f" and getattr(one, "itemsize", 0) == 4)
 
     @cached_property
     def is_sparse(self) -> Mask:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, is_sparse, largest, totals, uniform
+from ..arrays import Floats, Ints, Mask, count, is_sparse, largest, totals, uniform
 from ..errors import InputError, Note, listing, plural, quote, warn
 from .gaps import Gaps
 from .levels import MISSING, Levels, look_alike
@@ -26,7 +26,6 @@ class Cells:
     """Values for some rows. Each matrix has one line for each variable."""
 
     numbers: Floats  # NaN for gaps
-    gappy: Mask  # which lines of ``numbers`` have gaps
     counts: Any  # dense or CSR; blanks are 0
     codes: Ints  # one past a variable's last level stands for a level it has never had
     fuzzy: Floats | None = None  # once answers are imputed, one line of indicators for each level
@@ -35,10 +34,21 @@ class Cells:
     def n_rows(self) -> int:
         return self.numbers.shape[1]
 
+    @cached_property
+    def sums(self) -> Floats:
+        """Of each line of numbers."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            return totals(self.numbers, uniform(1.0, self.n_rows))
+
+    @property
+    def gappy(self) -> Mask:
+        """Which lines hold NaN or infinity. A sum shows it several times faster than a search."""
+        return ~np.isfinite(self.sums)
+
     def take(self, rows: Ints) -> "Cells":
         numbers, codes = self.numbers.take(rows, axis=1), self.codes.take(rows, axis=1)
         fuzzy = None if self.fuzzy is None else self.fuzzy[:, rows]
-        return Cells(numbers, self.gappy, self.counts[:, rows], codes, fuzzy)
+        return Cells(numbers, self.counts[:, rows], codes, fuzzy)
 
 
 class Table:
@@ -65,18 +75,19 @@ class Table:
         counts, self.blanks = _read_counts(source, self.counted, rules.computed, to_keep=True)
         tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
         self.count_table = np.unique(tables, return_inverse=True)[1]
-        numbers, gappy, self._flattened = _read_numbers(source, self.numeric, to_keep=True)
+        numbers = source.numbers(self.numeric, to_keep=True)
+        self._flattened = _flatten(numbers, source.is_single[self.numeric])
         self._signed = rules.computed
-        if rules.computed:
-            self.margin_rows = uniform(False, len(source.index))
-        elif len(self.counted):
+        self.margin_rows = uniform(False, len(source.index))
+        if len(self.counted) and not rules.computed:
             counts = self._without_margins(counts)
-        else:
+        self.cells = Cells(numbers, counts, codes)
+        _refuse_infinity(self.cells, source, self.numeric)
+        if not len(self.counted):
             self.margin_rows = total_rows(source, numbers)
-            if self.margin_rows.any():
+            if count(self.margin_rows):
                 rows = source.row_listing(self.margin_rows)
                 self.notes.append(Note(f"Set aside a row of totals: {rows}."))
-        self.cells = Cells(numbers, gappy, counts, codes)
         self.variable = np.concatenate(
             [self.numeric, self.counted, np.repeat(self.categorical, self.sizes)]
         )
@@ -138,8 +149,7 @@ class Table:
         fuzzy = None
         if cells.fuzzy is not None and len(categorical):
             fuzzy = cells.fuzzy[np.isin(np.repeat(self.categorical, self.sizes), positions)]
-        numbers = cells.numbers[numeric], cells.gappy[numeric]
-        return Cells(*numbers, cells.counts[counted], cells.codes[categorical], fuzzy)
+        return Cells(cells.numbers[numeric], cells.counts[counted], cells.codes[categorical], fuzzy)
 
     def holding(self, cells: Cells) -> "Table":
         """The same columns, with other values: a resample."""
@@ -178,9 +188,13 @@ class Table:
                 raise blank_count(new, columns[0], rows[0])
             return counts
 
-        numbers = read(self.numeric, lambda positions: _read_numbers(new, positions)[0])
+        numbers = read(self.numeric, new.numbers)
+        if self._flattened.any():
+            constants = np.fmin.reduce(self.cells.numbers, axis=1)[:, None]
+            numbers = np.where(self._flattened[:, None] & np.isfinite(numbers), constants, numbers)
         codes = np.zeros((len(self.levels), n_rows), self.cells.codes.dtype)
-        cells = Cells(numbers, _has_gaps(numbers), read(self.counted, complete_counts), codes)
+        cells = Cells(numbers, read(self.counted, complete_counts), codes)
+        _refuse_infinity(cells, new, where[self.numeric])
         gaps = dict(self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric)))
         lines = np.flatnonzero(needed[self.categorical])
         new.level_codes(where[self.categorical[lines]].tolist())
@@ -256,30 +270,29 @@ def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str
     )
 
 
-def _has_gaps(numbers: Floats) -> Mask:
-    """Which lines hold NaN or infinity. A sum shows it several times faster than a search."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        return ~np.isfinite(totals(numbers, uniform(1.0, numbers.shape[1])))
+def _flatten(numbers: Floats, single: Mask) -> Mask:
+    """Make constant the lines that vary only by the rounding of the single precision they had."""
+    flat = single.copy()
+    flat[flat] = _only_rounding(numbers[flat, :16])  # which rules most of them out
+    for line in np.flatnonzero(flat):
+        values = numbers[line]
+        flat[line] = _only_rounding(values[None])[0]
+        if flat[line]:
+            np.minimum(values, np.fmin.reduce(values), out=values)  # gaps stay
+    return flat
 
 
-def _read_numbers(
-    source: Source, positions: Ints, to_keep: bool = False
-) -> tuple[Floats, Mask, Mask]:
-    """The numbers, which lines have gaps, and which were made constant."""
-    numbers = source.numbers(positions, to_keep)
-    gappy, flattened = _has_gaps(numbers), source.is_single[positions]
-    if flattened.any():  # copies, widened from the precision in which they were rounded
-        rounding = 4 * float(np.finfo(np.float32).eps) * np.abs(numbers[:, 0])
-        flattened &= ~gappy
-        flattened[flattened] = np.ptp(numbers[flattened, :16], axis=1) <= rounding[flattened]
-        for line in np.flatnonzero(flattened):
-            flattened[line] = np.ptp(numbers[line]) <= rounding[line]
-        numbers[flattened] = numbers[flattened, :1]
-    for line in np.flatnonzero(np.isinf(largest(numbers))) if gappy.any() else ():
+def _only_rounding(lines: Floats) -> Mask:
+    low, high = np.fmin.reduce(lines, axis=1), np.fmax.reduce(lines, axis=1)
+    return ~(high > low + 4 * float(np.finfo(np.float32).eps) * np.abs(np.nan_to_num(low)))
+
+
+def _refuse_infinity(cells: Cells, source: Source, positions: Ints) -> None:
+    numbers = cells.numbers
+    for line in np.flatnonzero(np.isinf(largest(numbers))) if cells.gappy.any() else ():
         row = int(np.isinf(numbers[line]).argmax())
         remedy = "Replace it with a finite number, or with NaN if it is missing."
         raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
-    return numbers, gappy, flattened
 
 
 def _read_counts(
