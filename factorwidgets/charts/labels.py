@@ -115,7 +115,8 @@ def _covered(
     """The weight of the points under each box, from running sums on a grid of 2 pixels."""
     shape = ((high - low) / 2).astype(int) + 2
     cells = ((np.column_stack([points["x"], points["y"]]) * scale - low) / 2).astype(int) + 1
-    weights = np.where(points["leads"] > 0, 2.0, 1.0 if length(points) < 200 else 0.15)
+    n = length(points)  # the more rows there are, the less it matters to hide one
+    weights = np.where(points["leads"] > 0, 2.0, 1.0 if n < 200 else min(0.15, 60 / n))
     grid = np.bincount(cells[:, 0] * shape[1] + cells[:, 1], weights, shape.prod())
     sums = grid.reshape(shape).cumsum(axis=0).cumsum(axis=1)
     a, b = (np.clip((corner / 2).astype(int) + k, 0, shape - 1) for k, corner in enumerate(corners))
