@@ -230,3 +230,13 @@ def test_k_means_follows_scikit_learns(k):
     )
     assert (theirs.labels_ != start).mean() > 0.1
     assert (kmeans.kmeans(points, masses, start, rounds=999) == theirs.labels_).all()
+
+
+@pytest.mark.parametrize("method", ["FAMD", "MFA"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_constant_answer_with_gaps_has_no_effect_on_the_imputation(method, seed):
+    data = gappy(method, n=37 + seed)
+    same = pd.Series("yes", data.index).mask(np.random.default_rng(seed).random(len(data)) < 0.15)
+    groups = {"groups": {**GROUPS, "same": ["same"]}} if method == "MFA" else {}
+    with_it = fit(method, data.assign(same=same), missing="impute", **groups)
+    same_map(with_it, fit(method, data, missing="impute"))

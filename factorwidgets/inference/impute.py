@@ -230,8 +230,10 @@ class _Weigher:
         self._used = ~study.excluded[columns]
         numbers = columns < space.numbers.stop
         self._used[numbers] &= ~space.number_block.constant[columns[numbers]]
-        # One less than their number for each variable's levels, and each table's counts.
         family = space.family[columns]
+        _, own_family, sizes = np.unique(family, return_inverse=True, return_counts=True)
+        self._used &= ~self._levels | (sizes[own_family] > 1)  # a single level only has rounding
+        # One less than their number for each variable's levels, and each table's counts.
         self.rank = count(self._used) - len(np.setdiff1d(family[~numbers], family[~self._used]))
         self._blocks = []
         if blocks is not None:
