@@ -152,3 +152,12 @@ def test_many_rare_levels_give_the_axes_of_the_indicator_tables_ca(monkeypatch):
     ca = fw.CA(pd.get_dummies(data, dtype=int))
     close(mca.eigenvalues, ca.eigenvalues[:5])
     close(abs(mca.rows.coord), abs(ca.rows.coord))
+
+
+@pytest.mark.parametrize(("spread", "size"), [(1e-7, 1), (1, 1e-30), (1, 1e30)])
+def test_lanczos_is_exact_on_tight_clusters_and_at_any_size(spread, size):
+    rng = np.random.default_rng(0)
+    values = size * np.sort(np.r_[1 + spread * rng.random(100), rng.random(300)])[::-1]
+    basis = np.linalg.qr(rng.normal(size=(400, 400)))[0]
+    found = eigen.lanczos((basis * values @ basis.T).__matmul__, 400, 3, 400)
+    close(found.values, values[:3], rtol=1e-12, atol=0)

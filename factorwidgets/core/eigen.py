@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import EPS, Floats, count
+from ..arrays import EPS, Floats, count, require_memory
 from ..threads import threaded_only_in
 
 Operator = Callable[[Floats], Floats]
@@ -58,7 +58,10 @@ def lanczos(apply: Operator, size: int, k: int, rank: int) -> Spectrum:
     wanted = min(max(k, 1), rank, size - 1)
     starts = np.random.default_rng(0)
     with threaded_only_in(apply) as threaded:
-        values, vectors = _arpack(threaded, starts.standard_normal(size), wanted, _EXACT)
+        start = threaded(starts.standard_normal(size))
+        unit = np.abs(start).max() or 1  # ARPACK's tolerance is only relative above 1e-11
+        values, vectors = _arpack(lambda x: threaded(x) / unit, start / unit, wanted, _EXACT)
+        values *= unit
         while k and len(values) == wanted:
             least = max(values[-1] * (1 - _TIE), _null(values, size)[0])
             missed = _beside(threaded, vectors, least, starts.standard_normal(size))
@@ -73,12 +76,22 @@ def lanczos(apply: Operator, size: int, k: int, rank: int) -> Spectrum:
 
 
 def _arpack(apply: Operator, start: Floats, k: int, tolerance: float) -> tuple[Floats, Floats]:
-    from scipy.sparse.linalg import LinearOperator, eigsh
+    """A small basis is quickest, but cannot part a tight cluster of eigenvalues: then it grows."""
+    from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-    size = len(start)
+    size, basis = len(start), max(2 * k + 10, 3 * k)
     operator = LinearOperator((size, size), matvec=apply, dtype=float)
-    basis = min(size, max(2 * k + 10, 3 * k))
-    values, vectors = eigsh(operator, k, which="LA", v0=start, ncv=basis, tol=tolerance)
+    while True:
+        try:
+            values, vectors = eigsh(
+                operator, k, which="LA", v0=start, ncv=min(basis, size), maxiter=60, tol=tolerance
+            )
+            break
+        except ArpackNoConvergence:
+            if basis >= size:
+                raise
+            basis *= 4
+            require_memory(2 * basis * size, "Telling these axes apart", "Analyse fewer columns.")
     order = np.argsort(values)[::-1]
     return values[order], vectors[:, order]
 
