@@ -136,3 +136,14 @@ def test_single_precision_rows_project_alike_in_any_batch():
     pca, alike = fw.PCA(data), data.sort_values("x0").index[18:24]
     assert 0 < np.ptp(data.loc[alike, "x0"]) < 0.4  # no more than rounding, at that size
     close(pca.project(data.loc[alike]), pca.rows.coord.loc[alike])
+
+
+def test_records_and_models_do_not_follow_the_callers_frame():
+    data = sample("MCA").astype("category")
+    ca, model = fw.CA.from_records(data, "q1", "q2"), fw.LogLinear(data, [["q1"], ["q2"]])
+    for name in data:
+        data[name].array[:20] = "a"
+    assert not data.equals(sample("MCA").astype("category"))
+    same_results(ca.refit(missing="drop"), fw.CA.from_records(sample("MCA"), "q1", "q2"))
+    margins = [["q0"], ["q1"]]
+    close(model.refit(margins=margins).g2, fw.LogLinear(sample("MCA"), margins).g2)

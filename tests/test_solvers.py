@@ -160,4 +160,4 @@ def test_lanczos_is_exact_on_tight_clusters_and_at_any_size(spread, size):
     values = size * np.sort(np.r_[1 + spread * rng.random(100), rng.random(300)])[::-1]
     basis = np.linalg.qr(rng.normal(size=(400, 400)))[0]
     found = eigen.lanczos((basis * values @ basis.T).__matmul__, 400, 3, 400)
-    close(found.values, values[:3], rtol=1e-12, atol=0)
+    close(found.values[:3], values[:3], rtol=1e-12, atol=0)

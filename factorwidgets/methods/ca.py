@@ -84,9 +84,9 @@ class CA(CountAnalysis):
         Several variables in ``rows`` or ``columns`` are crossed with each other. The weights,
         ``missing`` and ``keep_empty_rows`` apply to the records; the other options, to the table.
         """
-        source = to_source(data, in_memory=True).keep()
+        source = to_source(data, in_memory=True)
         check_header(source)
-        records = Records(source, as_tuple(rows), as_tuple(columns), Options())
+        records = Records(source.keep(), as_tuple(rows), as_tuple(columns), Options())
         analysis = cls._tabulated(records, {"groups": groups, **options})
         analysis._warn(since=None)
         return analysis

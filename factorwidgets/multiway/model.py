@@ -90,8 +90,9 @@ class Model(ModelPresentation):
     _notes: list[Note]
 
     def _start(self, data: Any, **options: Any) -> None:
-        self._source = to_source(data, in_memory=True).keep()
+        self._source = to_source(data, in_memory=True)
         check_header(self._source)
+        self._source.keep()
         self._prepare(options)
         warn_of(self._notes)
 

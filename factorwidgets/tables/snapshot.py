@@ -33,11 +33,18 @@ class Stored:
         self._frame = frame
 
     def part(self, positions: Ints) -> pd.DataFrame:
-        whole = len(positions) == self._frame.shape[1]
-        return self._frame if whole else self._frame.iloc[:, as_slice(positions)]
+        if len(positions) == self._frame.shape[1]:
+            return self._frame
+        if len(positions) == 1:  # pandas 2 may copy a slice of columns, but never a single one
+            return self._frame.iloc[:, positions[0]].to_frame(self._frame.columns[positions[0]])
+        return self._frame.iloc[:, as_slice(positions)]
 
     def column(self, position: int) -> "pd.Series[Any]":
         return self._frame.iloc[:, position]
+
+    def start(self, positions: Ints) -> pd.DataFrame:
+        """The first rows of ``part``, for which no whole column is copied."""
+        return Stored(self._frame.iloc[:16]).part(positions)
 
 
 class Snapshot(Stored):
@@ -70,6 +77,9 @@ class Snapshot(Stored):
 
     def column(self, position: int) -> "pd.Series[Any]":
         return self.part(np.array([position])).iloc[:, 0]
+
+    def start(self, positions: Ints) -> pd.DataFrame:
+        return self.part(positions).iloc[:16]
 
     def _decoded(self, position: int) -> "pd.Series[Any]":
         codes, values, value_of_level = self._coded[position]

@@ -81,7 +81,7 @@ class Source:
         """Which columns have no value at all. Most show one in their first rows."""
         empty = self.is_number & ~self.is_sparse
         if empty.any():
-            start = self._stored.part(np.flatnonzero(empty)).iloc[:16]
+            start = self._stored.start(np.flatnonzero(empty))
             empty[empty] = start.isna().to_numpy(dtype=bool).all(axis=0)
         for position in np.flatnonzero(empty | ~(self.is_number | self.is_sparse)).tolist():
             values = self._array(position)
@@ -115,7 +115,7 @@ class Source:
         return pd.Series(values, self.index, self._types[position], name, copy=False)
 
     def _array(self, position: int) -> Any:
-        if self.is_number[position] or position not in self._others:
+        if self.is_number[position] or len(self.index) >= SHORT or position not in self._others:
             return self._stored.column(position).array
         return self._others[position]
 
