@@ -65,6 +65,14 @@ def test_polars_and_arrow(method, convert):
     close(analysis.project(convert(data)), analysis.rows.coord)
 
 
+def test_polars_objects_and_dates():
+    data = sample("FAMD").reset_index(drop=True).assign(day=pd.date_range("2020", periods=40))
+    answers = pl.Series("q0", data["q0"].tolist(), dtype=pl.Object)
+    famd = fw.FAMD(pl.from_pandas(data).with_columns(answers, pl.col("day").cast(pl.Date)))
+    same_results(famd, fw.FAMD(data))
+    assert famd.completed["day"].dtype.kind == "M"
+
+
 def test_a_category_column_keeps_its_order_and_loses_unused_levels():
     data = sample("PCA")
     data["size"] = pd.Categorical(np.arange(40) % 3 * 1.5, categories=[3.0, 9.0, 0.0, 1.5])

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio
+from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
 from .covariance import covariance_matrix, covariances_of
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
 from .space import Space
@@ -134,6 +134,8 @@ class Products(ABC):
 
     def _solve_precisely(self, part: Part, k: int, rank: int) -> Spectrum:
         space, width = self.space, len(part.columns)
+        job = f"Decomposing {width:,} columns of very different sizes"
+        require_memory(6 * min(space.n_rows, 3 * width) * width, job, "Scale them.")
         pieces = (
             space.weighted(part.columns, rows).T * np.sqrt(part.metric)
             for rows in chunks(space.n_rows, width, at_least=2 * width)

@@ -24,7 +24,9 @@ def to_frame(data: Any) -> pd.DataFrame:
 
     frame = nw.from_native(data, eager_only=True, pass_through=True)
     if isinstance(frame, nw.DataFrame):
-        return frame.to_arrow().to_pandas(split_blocks=True)  # which copies no number
+        if frame.implementation in (nw.Implementation.POLARS, nw.Implementation.PYARROW):
+            return frame.to_native().to_pandas(split_blocks=True)  # which copies no number
+        return frame.to_pandas()
     remedy = "Pass a pandas, Polars or Arrow table"
     if isinstance(data, str) or hasattr(data, "__fspath__"):
         remedy = "Read the file first, for example with pd.read_csv"
