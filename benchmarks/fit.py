@@ -73,7 +73,7 @@ def with_factominer(method, data):
 
 
 def bare_product(data):
-    """The time of the smaller cross-product of the numbers, which an exact solver cannot avoid."""
+    """The time of the smaller cross-product of the numbers: a floor under our fit."""
     values = data.select_dtypes("float").to_numpy()
     if values.size < 1e6:
         return ""
