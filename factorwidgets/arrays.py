@@ -63,7 +63,7 @@ def count(flags: NDArray[Any]) -> int:
     return int(np.count_nonzero(flags))
 
 
-def totals(lines: Floats, weights: Floats) -> Floats:
+def totals(lines: Floats | Mask, weights: Floats) -> Floats:
     """``lines @ weights``, as fast, but without waking BLAS's threads, which then spin a while."""
     return np.einsum("ji,i->j", lines, weights)
 

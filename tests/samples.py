@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import factorwidgets as fw
 
@@ -25,6 +26,8 @@ SPARE = {
     "FAMD": ("q2", ["q2"]),
     "MFA": ("mixed", ["x4", "q2"]),
 }
+every_method = pytest.mark.parametrize("method", METHODS)
+seeds = pytest.mark.parametrize("seed", range(3))
 
 
 def table(seed=0, n=40):

@@ -15,15 +15,14 @@ from .samples import (
     METHODS,
     SPARE,
     close,
+    every_method,
     fit,
     same_map,
     same_results,
     sample,
+    seeds,
     table,
 )
-
-every_method = pytest.mark.parametrize("method", METHODS)
-seeds = pytest.mark.parametrize("seed", range(3))
 
 
 @every_method

@@ -13,10 +13,18 @@ import pytest
 import factorwidgets as fw
 
 from . import cases
-from .samples import GROUPS, METHODS, NUMBERS, close, fit, same_map, same_results, sample, table
+from .samples import (
+    GROUPS,
+    NUMBERS,
+    close,
+    every_method,
+    fit,
+    same_map,
+    same_results,
+    sample,
+    table,
+)
 from .test_reference import needs_shared
-
-every_method = pytest.mark.parametrize("method", METHODS)
 
 
 def noted(analysis, *words):

@@ -11,17 +11,15 @@ from factorwidgets.core import eigen, indicators, packs, products
 from .samples import (
     COUNT_GROUPS,
     GROUPS,
-    METHODS,
     SPARE,
     close,
+    every_method,
     fit,
     same_results,
     sample,
+    seeds,
     table,
 )
-
-every_method = pytest.mark.parametrize("method", METHODS)
-seeds = pytest.mark.parametrize("seed", range(3))
 
 
 @every_method

@@ -32,23 +32,25 @@ class Axes:
         require_memory(
             4 * largest * self.space.width, f"Keeping {largest:,} axes", "Lower n_components."
         )
-        values, vectors, complete = products.decompose(parts, largest)
-        self.k = vectors.shape[1]
-        self.values = values[: self.k]
-        self.complete = complete or products.lists_all(active)
-        if complete or not self.complete:
-            self.spectrum = values if complete else self.values
+        self._found = found = products.decompose(parts, largest)
+        self.k = found.vectors.shape[1]
+        self.values = found.values[: self.k]
+        self.complete = found.complete or products.lists_all(active)
         later = [axis for axis in flip if axis > self.k and self.complete]
         if beyond := [axis for axis in later if axis > len(self.spectrum)]:
             raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
         self.loadings = np.zeros((self.space.width, self.k))
         signs = np.where(np.isin(np.arange(1, self.k + 1), flip), -1, 1)
-        self.loadings[active.columns] = vectors * signs * np.sqrt(active.metric)[:, None]
+        self.loadings[active.columns] = found.vectors * signs * np.sqrt(active.metric)[:, None]
         self._scores: dict[int, Floats] = {}
 
     @cached_property
     def spectrum(self) -> Floats:
         """Every eigenvalue if ``complete``, else those of the axes."""
+        if self._found.complete:
+            return self._found.values
+        if not self.complete:
+            return self.values
         return np.concatenate([self.values, self.all_values[self.k :]])
 
     @property

@@ -238,7 +238,7 @@ def _shifted_means(values: Floats, lines: Selector, masses: Floats) -> tuple[Flo
             held, weights = held.compress(weights > 0, axis=1), weights[weights > 0]
         low, high = (one.reduce(held, axis=1, initial=np.nan) for one in (np.fmin, np.fmax))
         held = held - low[:, None]
-        known = np.einsum("ji,i->j", ~np.isnan(held), weights)
+        known = totals(~np.isnan(held), weights)
         found.append((low, high, known, np.fmax(held, 0, out=held) @ weights))  # gaps become 0
     lows, highs, known, sums = np.array(found).transpose(1, 0, 2)
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)

@@ -69,10 +69,10 @@ class Packs:
         return slice(*self._level_bounds[pack : pack + 2])
 
     def spread(self, table: Floats, a: int, b: int) -> Floats:
-        """From the table of two packs' states to that of their levels."""
+        """From the table of two packs' states to that of their levels, if none is ``spare``."""
         for pack in (a, b):
-            spread, levels = self._spreads[pack], self.levels(pack)
-            table = table.T[:, : levels.stop - levels.start] if spread is None else table.T @ spread
+            spread = self._spreads[pack]
+            table = table.T if spread is None else table.T @ spread
         return table
 
     @cached_property
