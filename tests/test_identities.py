@@ -189,3 +189,13 @@ def test_an_analysis_never_changes(method):
     assert analysis.rows.coord.index.name is None
     with pytest.raises(AttributeError, match="refit"):
         analysis.supplementary = []
+
+
+def test_a_point_at_the_centre_has_no_direction():
+    steps = [[0.1, 0.2, 0.3], [0.7, 1.1, 1.5]]
+    design = pd.MultiIndex.from_product(steps, names=["a", "b"]).to_frame(index=False)
+    design = design.assign(c=3 * design["a"] + design["b"], ring=list("ceceoecec"))
+    pca = fw.PCA(design, supplementary=["ring"])
+    assert pca.rows.dist[4] == 0
+    assert pca.rows.cos2.isna().all(axis=1).tolist() == [row == 4 for row in range(9)]
+    assert pca.categories.cos2.isna().all(axis=None)

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, ratio, require_memory
 from ..errors import InputError
 from ..tables.table import Cells
+from .blocks import ROUNDING
 from .products import Part, Products
 from .space import Space
 
@@ -95,12 +96,17 @@ class Axes:
         """``norms``, without a pass over a long table for a few of its rows."""
         if "norms" in vars(self) or 2 * len(rows) > self.space.n_rows or not len(rows):
             return self.norms[rows]
-        return self.space.take(rows).norms(self.metric)
+        return self.above_rounding(self.space.take(rows).norms(self.metric))
 
     @cached_property
     def norms(self) -> Floats:
         """The rows' squared distances from the origin, in the full space."""
-        return self.space.norms(self.metric)
+        return self.above_rounding(self.space.norms(self.metric))
+
+    def above_rounding(self, norms: Floats) -> Floats:
+        """Put at the origin what only rounding keeps from it, so that it gets no direction."""
+        norms[norms <= ROUNDING**2 * self.inertia] = 0
+        return norms
 
     @cached_property
     def covariances(self) -> Floats:

@@ -94,7 +94,7 @@ class Points(Elements):
 
     @table
     def cos2(self) -> Floats:
-        """The share of the squared distance that lies along each axis."""
+        """The share of the squared distance that lies along each axis; NaN at the origin."""
         cos2 = self._array("coord") ** 2
         cos2 *= ratio(1, self._array("dist") ** 2)[:, None]
         return np.minimum(cos2, 1, out=cos2)
@@ -225,11 +225,11 @@ class Categories(_Contributors):
             return ratio(np.sqrt(self._axes.products.variances[self._columns]), shares)
         squares = self._axes.products.links(self._axes.active, self._columns)
         squares[self._axes.products.variances[self._columns] == 0] = 0
-        dist = ratio(np.sqrt(np.maximum(squares, 0)), shares)
+        norms = ratio(squares, shares**2)
         for line, rows in fit.unweighted_levels.items():
             centre = fit.axes.space.take(rows).centred(self._axes.active.columns).mean(axis=1)
-            dist[line] = np.sqrt(self._axes.active.metric @ centre**2)
-        return dist
+            norms[line] = self._axes.active.metric @ centre**2
+        return np.sqrt(self._axes.above_rounding(norms))
 
     @series
     def mass(self) -> Floats:
