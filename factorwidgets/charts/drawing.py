@@ -153,7 +153,7 @@ class Drawing:
         kind = self.study.schema.kinds[position]
         if kind != Kind.CATEGORICAL and source.reading(position).content == "numbers":
             values = source.numbers(np.array([position]))[0]
-            if len(np.unique(values[:500])) > 8 or source.tally(position)[0] > 8:
+            if len(np.unique(values[:500])) > 8 or len(source.distinct(position).values) > 8:
                 return palette.of_numbers(title, values)
         return palette.of_levels(title, source.levels(position))
 

@@ -1,15 +1,16 @@
 """The cross-products of a Dask frame: those of its partitions, by the usual code, merged."""
 
 import copy
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, count, ratio
+from ..arrays import Floats, Mask, ratio
 from ..errors import InputError, Note, plural, quote
+from ..tables.census import Census
+from ..tables.margins import labelled_rows, total_rows
 from ..tables.rows import RowRoles, gap_notes, read_weights
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
@@ -27,11 +28,10 @@ class Sums:
 
     weight: float
     squared_weight: float  # for Kish's effective size
-    rows: "Counter[str]"  # active, supplementary, aside
-    gaps: "Counter[int]"  # by source column
     known: Floats  # for each number, the weight of the rows that have it
     means: Floats
     covariance: Floats
+    census: Census
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,19 +49,19 @@ class SomeRows(RowRoles):
         return float(share * self.whole.weight**2 / self.whole.squared_weight)
 
     def tally(self) -> tuple[int, int]:
-        return self.whole.rows["active"], self.whole.rows["supplementary"]
+        return self.whole.census.active, self.whole.census.supplementary
 
 
 class SummedProducts(TallProducts):
     """The covariances of the whole table, on a space that holds only its sample."""
 
-    def __init__(self, study: Study, sums: Sums, row_rule: object) -> None:
+    def __init__(self, study: Study, sums: Sums) -> None:
         space = Space(study, np.zeros(0, dtype=bool))
-        space.recentre(sums.means, sums.rows["active"])
+        space.recentre(sums.means, sums.census.active)
         variances = sums.covariance.diagonal()[space.numbers]
         space.number_block.constant = variances <= (ROUNDING * sums.means[space.numbers]) ** 2
         Products.__init__(self, space)
-        self.matrix, self.sums, self.row_rule = sums.covariance, sums, row_rule
+        self.matrix, self.sums = sums.covariance, sums
 
     @property
     def _pass_cost(self) -> float:
@@ -80,19 +80,20 @@ class SummedProducts(TallProducts):
 def summed(study: Study, earlier: Study | None, products: Any) -> tuple[Study, SummedProducts]:
     """Read the partitions, unless the earlier study's sums hold for this one."""
     options, table = study.options, study.table
-    rule = _row_rule(study)
-    if earlier is None or earlier.table is not table or products.row_rule != rule:
+    if earlier is None or not products.sums.census.holds_for(study, earlier):
         partitions, light = study.source.partitions, without_graph(study)
         sums = reduce_partitions(partitions, _measure, _merge, light, None)
-        if table.cells.gappy.any():  # a gap counts as the mean, which is only known now
+        # A missing number counts as the mean, which is only known now.
+        if np.isin(table.numeric, list(sums.census.gaps)).any():
             sums = reduce_partitions(partitions, _measure, _merge, light, sums.means)
-        products = SummedProducts(replace(study, rows=_in_whole(study.rows, sums)), sums, rule)
+        sums.census.refuse_weightless_levels(study, sums.means[len(table.numeric) :])
+        products = SummedProducts(replace(study, rows=_in_whole(study.rows, sums)), sums)
     sums = products.sums
     notes = [note for note in study.notes if note not in study.rows.notes]
-    if aside := sums.rows["aside"]:
+    if unusable := sums.census.unusable:
         which = "missing values" if options.missing == "drop" else "no active value"
-        notes.append(Note(f"Set aside {plural(aside, 'row')} with {which}."))
-    notes += gap_notes(table, +sums.gaps, np.zeros_like(study.active))
+        notes.append(Note(f"Set aside {plural(unusable, 'row')} with {which}."))
+    notes += gap_notes(table, sums.census.gaps, np.zeros_like(study.active))
     return replace(study, rows=_in_whole(study.rows, sums), notes=notes), products
 
 
@@ -102,31 +103,23 @@ def partition_study(study: Study, part: pd.DataFrame, whole: Sums | None = None)
     cells, gaps = study.table.encode(source, np.ones_like(study.active), quietly=True)
     for line in np.flatnonzero(cells.codes.max(axis=1, initial=0) >= study.table.sizes):
         name = quote(study.source.columns[study.table.categorical[line]])
-        raise InputError(
-            f"Column {name} has too many levels for a Dask frame. Merge the rare ones."
-        )
+        raise InputError(f"Column {name} has a new level: the Dask frame's data have changed.")
+    table = study.table.holding(cells)
+    table.margin_rows = np.zeros(len(part), dtype=bool)
+    if table.sums is not None:
+        table.margin_rows = total_rows(labelled_rows(source), cells.numbers, table.sums)
     gaps = {position: gap for position, gap in gaps.items() if study.active[position]}
-    aside = np.logical_or(*study.unusable(source, gaps))
+    aside = np.logical_or(*study.unusable(source, gaps)) | table.margin_rows
     frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
     sampling = read_weights(source, options.weights, "weights", ~aside)
     rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
     rows = replace(rows, supplementary=(rows.weights(~aside) == 0) & ~aside)
     rows = rows if whole is None else _in_whole(rows, whole)
-    return replace(study, source=source, table=study.table.holding(cells), rows=rows)
+    return replace(study, source=source, table=table, rows=rows)
 
 
 def _in_whole(rows: RowRoles, sums: Sums) -> SomeRows:
     return SomeRows(rows.supplementary, rows.aside, rows.frequency, rows.sampling, None, [], sums)
-
-
-def _row_rule(study: Study) -> object:
-    """What decides the rows' weights. A toggle only changes it by way of gaps."""
-    options, gappy = study.options, tuple(study.gaps)
-    can_be_empty = len(gappy) == study.active.sum() and not options.keep_empty_rows
-    by_gaps = (
-        (options.missing, gappy) if gappy and (can_be_empty or options.missing != "mean") else None
-    )
-    return options.freq_weights, options.weights, by_gaps, can_be_empty
 
 
 def without_graph(study: Study) -> Study:
@@ -138,31 +131,24 @@ def without_graph(study: Study) -> Study:
 
 
 def _measure(part: pd.DataFrame, _: int, study: Study, means: Floats | None) -> Sums:
-    own = partition_study(study, part) if len(part) else None
     width, numbers = len(study.table.variable), len(study.table.numeric)
-    if own is None:
-        return Sums(
-            0, 0, Counter(), Counter(), np.zeros(numbers), np.zeros(width), np.zeros((width, width))
-        )
+    centre: Floats = np.zeros(width)
+    covariance: Floats = np.zeros((width, width))
+    if not len(part):
+        return Sums(0, 0, np.zeros(numbers), centre, covariance, Census())
+    own = partition_study(study, part)
     rows, cells = own.rows, own.table.cells
     weights = rows.weights(rows.active)
-    every_gap = own.table.gaps(cells, np.ones_like(study.active))
-    gaps = Counter({position: count(gap & ~rows.aside) for position, gap in every_gap.items()})
-    tally = Counter(
-        {name: count(getattr(rows, name)) for name in ("active", "supplementary", "aside")}
-    )
     if means is not None:
         filled = np.where(np.isnan(cells.numbers), means[:numbers, None], cells.numbers)
         cells = replace(cells, numbers=filled)
     known = np.full(numbers, weights.sum())
     known[cells.gappy] = ~np.isnan(cells.numbers[cells.gappy]) @ weights
     squared = weights.sum() if rows.sampling is None else weights @ rows.sampling
-    centre: Floats = np.zeros(width)
-    covariance: Floats = np.zeros((width, width))
     if weights.any():
         space = Space(own, np.zeros(0, dtype=bool), cells)
         centre, covariance = space.means, covariance_matrix(space)
-    return Sums(weights.sum(), float(squared), tally, gaps, known, centre, covariance)
+    return Sums(weights.sum(), float(squared), known, centre, covariance, Census.of(own))
 
 
 def _merge(parts: list[Sums]) -> Sums:
@@ -180,9 +166,8 @@ def _merge(parts: list[Sums]) -> Sums:
     return Sums(
         weights.sum(),
         sum(one.squared_weight for one in parts),
-        sum((one.rows for one in parts), Counter()),
-        sum((one.gaps for one in parts), Counter()),
         known.sum(axis=0),
         centre,
         covariance,
+        sum((one.census for one in parts), Census()),
     )

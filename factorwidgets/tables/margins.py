@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, dense, uniform
+from ..arrays import Floats, Mask, dense
 from .source import Source
 
 _WORDS = re.compile(r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*")
@@ -39,21 +39,27 @@ def find_margins(counts: Any, labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
     return margins, suspects & ~margins
 
 
-def total_rows(source: Source, numbers: Floats) -> Mask:
-    """The rows of a table of numbers that are labelled totals, and are."""
-    none = uniform(False, len(source.index))
-    if not len(numbers) or len(none) < 4:
-        return none
-    found = []
+def labelled_rows(source: Source) -> list[int]:
+    """The rows of a table of numbers that go by the name of a total."""
     texts = [source.column(j).array for j in np.flatnonzero(~source.is_number)[:3].tolist()]
     named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
-    for row in (-1, -2, 0, *named[:3]):  # a blank line may follow the total
-        if any(_WORDS.fullmatch(str(labels[row])) for labels in (source.index, *texts)):
-            own = numbers[:, row]
-            agrees = np.isclose(own, np.nansum(numbers, axis=1) - own, rtol=1e-3, atol=0)
-            if agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum():
-                found.append(row % len(none))
-    return np.isin(np.arange(len(none)), found) if found else none
+    rows = range(len(source.index))
+    ends = {*rows[:1], *rows[-2:], *named[:3].tolist()}  # a blank line may follow the total
+    return [
+        row
+        for row in sorted(ends)
+        if any(_WORDS.fullmatch(str(labels[row])) for labels in (source.index, *texts))
+    ]
+
+
+def total_rows(labelled: list[int], numbers: Floats, sums: Floats) -> Mask:
+    """Those of the labelled rows that hold the sum of all the others, given the columns' sums."""
+    found = np.zeros(numbers.shape[1], dtype=bool)
+    for row in labelled:
+        own = numbers[:, row]
+        agrees = np.isclose(own, sums - own, rtol=1e-3, atol=0)
+        found[row] = agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum()
+    return found
 
 
 def _is_labelled(labels: "pd.Index[Any]") -> Mask:

@@ -21,7 +21,7 @@ def parsed(column: "pd.Series[Any]") -> Floats:
         try:
             numbers[code] = float(value) if str(value).strip() else np.nan
         except (TypeError, ValueError):
-            reading = text.read(values, len(codes))
+            reading = text.read(values)
             if reading.number is not None:
                 marker = reading.marker or (None if re.search(r"\d", str(value)) else value)
                 raise text.number_text_error(column.name, reading.number, marker) from None

@@ -44,15 +44,14 @@ def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> 
     if isinstance(data, Source):
         return data
     if is_dask(data) and not in_memory:
+        _check_names(data.columns)
         return SampledSource(data)
     if keep_sparse and is_sparse(data) and data.ndim == 2:
         _check_shape(*data.shape)
         return SparseSource(data, pd.RangeIndex(data.shape[0]), pd.RangeIndex(data.shape[1]))
     frame = to_frame(data)
     _check_shape(*frame.shape)
-    if not frame.columns.is_unique:
-        repeated = frame.columns[frame.columns.duplicated()].unique()
-        raise InputError(f"Column names must differ; rename the repeated {listing(repeated)}.")
+    _check_names(frame.columns)
     return Source(frame, lent=True)
 
 
@@ -116,6 +115,12 @@ def _sparse_frame(name: Hashable, matrix: Any, index: Any) -> pd.DataFrame:
         )
     columns = [f"{name} {number}" for number in range(matrix.shape[1])]
     return cast(Any, pd.DataFrame).sparse.from_spmatrix(matrix, index, columns)
+
+
+def _check_names(columns: "pd.Index[Any]") -> None:
+    if not columns.is_unique:
+        repeated = columns[columns.duplicated()].unique()
+        raise InputError(f"Column names must differ; rename the repeated {listing(repeated)}.")
 
 
 def _check_shape(rows: int, columns: int) -> None:

@@ -1,19 +1,22 @@
 """A Dask frame, as a sample in memory that shows every level and kind of gap."""
 
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
-from ..errors import InputError
+from ..arrays import Floats, Ints, Mask, count
+from ..errors import InputError, quote
+from .distinct import factorize
+from .margins import labelled_rows
 from .options import Options
 from .source import Source
 
 SAMPLE_ROWS = 4_000
-_MOST_TEXT_LEVELS = 2_000
-_MOST_NUMBER_LEVELS = 100
+MOST_LEVELS = 2_000
+_FEW_VALUES = 100  # a column of numbers with more is only wanted as levels if the user says so
 
 
 def is_dask(data: object) -> bool:
@@ -31,48 +34,117 @@ def reduce_partitions(data: Any, measure: Callable[..., Any], merge: Any, *share
     return parts[0].compute()
 
 
+class Sample(NamedTuple):
+    frame: pd.DataFrame
+    keys: Floats  # random; the rows with the smallest are the ones drawn
+    varied: Mask  # the columns that have too many values for the sample to show them all
+    filled: Ints  # each column's number of values, in the rows that this is a sample of
+
+
 class SampledSource(Source):
-    """The columns' types and levels are judged on the sample, which the explorer also draws."""
+    """The sample that the explorer draws, and that tells the columns' types and levels.
 
-    def __init__(self, data: Any) -> None:
+    What it cannot tell, such as whether a column differs on every row, is asked of the partitions.
+    ``as_levels`` are the columns of numbers whose values are wanted as levels.
+    """
+
+    def __init__(self, data: Any, as_levels: Sequence[int] = ()) -> None:
         self.partitions = data.copy()
-        sample, _ = reduce_partitions(data, _first_sample, _merged_samples)
-        if not len(sample):
+        merge = partial(_merged_samples, as_levels=as_levels)
+        sample = reduce_partitions(data, _first_sample, merge, as_levels)
+        if not len(sample.frame):
             raise InputError("The table is empty: it has 0 rows.")
-        super().__init__(sample)
+        super().__init__(sample.frame)
+        self._varied, self._filled, self._as_levels = sample.varied, sample.filled, as_levels
+        for position in np.flatnonzero(sample.varied & ~self.is_number).tolist():
+            self.reading(position)  # so that the explorer has no partition to read
+
+    def showing_levels(self, positions: Ints) -> "SampledSource":
+        """This sample, or one that holds every level of those columns."""
+        lacking = positions[self._varied[positions]].tolist()
+        for position in lacking:
+            if not self.is_number[position] or position in self._as_levels:
+                raise InputError(
+                    f"Column {quote(self.columns[position])} has over {MOST_LEVELS:,} levels, too "
+                    "many for a Dask frame. Merge the rare ones, or leave the column out."
+                )
+        if not lacking:
+            return self
+        wider = SampledSource(self.partitions, [*self._as_levels, *lacking])
+        return wider.showing_levels(positions)
+
+    def is_key(self, position: int) -> bool:
+        codes, values = self.distinct(position)
+        if len(values) < count(codes >= 0):
+            return False
+        distinct, filled = self.tally(position)
+        return distinct == filled
+
+    def _tally(self, position: int) -> tuple[int, int]:
+        distinct = len(self.distinct(position).values)
+        if self._varied[position]:
+            frame = self.partitions.copy()
+            if frame.columns.nlevels > 1:  # Dask cannot select such a column
+                frame.columns = range(len(self.columns))
+            distinct = frame.iloc[:, position].nunique().compute()
+        return distinct, int(self._filled[position])
+
+    def sums(self, positions: Ints, numbers: Floats) -> Floats:
+        return reduce_partitions(self.partitions, _sums, sum, positions)
 
 
-def _first_sample(part: pd.DataFrame, number: int) -> tuple[pd.DataFrame, Floats]:
-    return _thinned(part, np.random.default_rng(number).random(len(part)))
+def _sums(part: pd.DataFrame, _: int, positions: Ints) -> Floats:
+    return np.nansum(Source(part).numbers(positions), axis=1)
 
 
-def _merged_samples(samples: list[tuple[pd.DataFrame, Floats]]) -> tuple[pd.DataFrame, Floats]:
+def _first_sample(part: pd.DataFrame, number: int, as_levels: Sequence[int]) -> Sample:
+    keys = np.random.default_rng(number).random(len(part))
+    varied = np.zeros(part.shape[1], dtype=bool)
+    return _thinned(Sample(part, keys, varied, part.count().to_numpy()), as_levels)
+
+
+def _merged_samples(samples: list[Sample], as_levels: Sequence[int]) -> Sample:
     from dask.dataframe.dispatch import concat  # unlike pandas', it unites differing categories
 
-    frames, keys = zip(*samples, strict=True)
-    return _thinned(concat(list(frames)), np.concatenate(keys))
+    frames, keys, varied, filled = zip(*samples, strict=True)
+    rows = concat(list(frames)), np.concatenate(keys)
+    return _thinned(Sample(*rows, np.any(varied, axis=0), np.sum(filled, axis=0)), as_levels)
 
 
-def _thinned(frame: pd.DataFrame, keys: Floats) -> tuple[pd.DataFrame, Floats]:
-    """The rows with the smallest random keys, and one more for each value that they miss."""
+def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
+    """The rows drawn, any row labelled as a total, and one more for each value that they miss."""
+    frame, keys, varied, filled = sample
     if len(frame) <= SAMPLE_ROWS:
-        return frame, keys
-    kept: Mask = keys <= np.partition(keys, SAMPLE_ROWS - 1)[SAMPLE_ROWS - 1]
-    drawn, source = kept.copy(), Source(frame)
+        return sample
+    drawn: Mask = keys <= np.partition(keys, SAMPLE_ROWS - 1)[SAMPLE_ROWS - 1]
+    kept, source = drawn.copy(), Source(frame)
+    kept[labelled_rows(source)] = True
     for position in range(frame.shape[1]):
-        column, is_number = source.column(position), source.is_number[position]
-        most = _MOST_NUMBER_LEVELS if is_number else _MOST_TEXT_LEVELS
-        if is_number and column[drawn].nunique() > most:
-            codes: Ints = column.isna().to_numpy().astype(np.int8)
-        else:
-            try:
-                codes = source.distinct(position).codes.astype(np.intp) + 1
-            except InputError:  # lists and the like are set aside later
+        column = source.column(position)
+        most = _FEW_VALUES if source.is_number[position] else MOST_LEVELS
+        most = MOST_LEVELS if position in as_levels else most
+        try:
+            shown = count(np.unique(factorize(column.array[drawn], column.name).codes) >= 0)
+            varied[position] |= shown > most
+            if varied[position] and shown > _FEW_VALUES:
+                kept[_unshown(column.isna().to_numpy(np.int8), drawn)] = True
                 continue
-        absent = np.flatnonzero(np.bincount(codes[drawn], minlength=codes.max() + 1)[codes] == 0)
-        firsts = np.sort(np.unique(codes[absent], return_index=True)[1])
-        kept[absent[firsts[:most]]] = True
-    return frame[kept], keys[kept]
+            codes = source.distinct(position).codes
+        except InputError:  # lists and the like are set aside later
+            continue
+        unshown = _unshown(codes.astype(np.intp) + 1, drawn)
+        gaps, others = unshown[codes[unshown] < 0], unshown[codes[unshown] >= 0]
+        varied[position] |= shown + len(others) > most
+        kept[gaps] = kept[others[: _FEW_VALUES + 1 if varied[position] else None]] = True
+    return Sample(frame[kept], keys[kept], varied, filled)
+
+
+def _unshown(codes: Any, drawn: Mask) -> Ints:
+    """For each code that no drawn row has, the first row that has it."""
+    shown = np.zeros(int(codes.max()) + 1, dtype=bool)
+    shown[codes[drawn]] = True
+    rows = np.flatnonzero(~shown[codes])
+    return rows[np.unique(codes[rows], return_index=True)[1]]
 
 
 def needs_memory(what: str) -> InputError:

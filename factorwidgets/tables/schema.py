@@ -196,7 +196,7 @@ def _content(source: Source, position: int, rules: Rules, named: bool) -> text.C
     if reading.number is not None:
         if not named and _IDENTIFIER.search(str(name)) and source.is_key(position):
             return "names"
-        mostly_distinct = source.tally(position)[0] > max(4, len(source.index) / 2)
+        mostly_distinct = len(source.distinct(position).values) > max(4, len(source.index) / 2)
         doubtful = rules.numbers == Kind.COUNTS or text.is_marker(reading.marker) or mostly_distinct
         if reading.content == "number text" or (doubtful and rules.numbers != Kind.CATEGORICAL):
             if reading.plain:
@@ -218,9 +218,7 @@ def _content(source: Source, position: int, rules: Rules, named: bool) -> text.C
 
 def _is_serial(source: Source, position: int) -> bool:
     values = source.numbers(np.array([position]))[0]
-    if (np.floor(values) < values).any():
-        return False
-    return bool((values[1:] > values[:-1]).all()) or source.is_key(position)
+    return not (np.floor(values) < values).any() and source.is_key(position)
 
 
 def _has_few_whole_values(source: Source, position: int) -> bool:

@@ -244,9 +244,16 @@ class Source:
     def tally(self, position: int) -> tuple[int, int]:
         """That column's number of distinct values, and of filled cells."""
         if position not in self._tallies:
-            codes, values = self.distinct(position)
-            self._tallies[position] = len(values), count(codes >= 0)
+            self._tallies[position] = self._tally(position)
         return self._tallies[position]
+
+    def _tally(self, position: int) -> tuple[int, int]:
+        codes, values = self.distinct(position)
+        return len(values), count(codes >= 0)
+
+    def sums(self, positions: Ints, numbers: Floats) -> Floats:
+        """Of those columns, whose values here are ``numbers``."""
+        return np.nansum(numbers, axis=1)
 
     def reading(self, position: int) -> text.Reading:
         """What that column holds."""
@@ -267,12 +274,21 @@ class Source:
         if dtype.kind == "c" or isinstance(dtype, pd.IntervalDtype):
             return text.Reading("objects")
         try:
-            return text.read(self.distinct(position).values, self.tally(position)[1])
+            reading = text.read(self.distinct(position).values)
         except InputError:
             return text.Reading("objects")
+        if reading.content == "levels":
+            distinct, filled = self.tally(position)
+            if distinct > max(20, filled / 2):
+                return text.Reading("names")
+        return reading
 
     def is_key(self, position: int) -> bool:
         """Whether that column differs on every row where it is filled."""
+        if self.is_number[position]:
+            values = self.numbers(np.array([position]))[0]
+            if (values[1:] > values[:-1]).all():
+                return True
         distinct, filled = self.tally(position)
         return distinct == filled
 

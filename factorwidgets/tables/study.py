@@ -12,7 +12,7 @@ from .options import Options
 from .reading import check_header
 from .records import refuse_long_form
 from .rows import RowRoles, assign_rows, choose_rows
-from .sampled import refuse_row_options
+from .sampled import SampledSource, refuse_row_options
 from .schema import Kind, Rules, Schema, infer_schema
 from .source import Source
 from .table import Table
@@ -83,6 +83,8 @@ def prepare(
     else:
         check_header(source)
         schema = infer_schema(source, options, rules)
+        if isinstance(source, SampledSource):
+            source = source.showing_levels(np.flatnonzero(schema.kinds == Kind.CATEGORICAL))
         refuse_long_form(source, schema, options, rules)
     if earlier is not None and _same_encoding(schema, earlier.schema):
         table = earlier.table

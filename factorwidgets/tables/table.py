@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, Mask, count, is_sparse, largest, totals, unif
 from ..errors import InputError, Note, listing, plural, quote, warn
 from .gaps import Gaps
 from .levels import MISSING, Levels, look_alike
-from .margins import find_margins, total_rows
+from .margins import find_margins, labelled_rows, total_rows
 from .schema import Kind, Rules, Schema
 from .snapshot import Lines
 from .source import Source
@@ -58,6 +58,8 @@ class Table:
     ``variable`` gives each of these its position in the source.
     """
 
+    sums: Floats | None = None  # of the numbers, if a row is labelled as their total
+
     def __init__(self, source: Source, schema: Schema, rules: Rules) -> None:
         self.source = source
         self.notes: list[Note] = []
@@ -83,11 +85,8 @@ class Table:
             counts = self._without_margins(counts)
         self.cells = Cells(numbers, counts, codes)
         _refuse_infinity(self.cells, source, self.numeric)
-        if not len(self.counted):
-            self.margin_rows = total_rows(source, numbers)
-            if count(self.margin_rows):
-                rows = source.row_listing(self.margin_rows)
-                self.notes.append(Note(f"Set aside a row of totals: {rows}."))
+        if len(numbers) and not len(self.counted) and len(source.index) >= 4:
+            self._find_totals()
         self.variable = np.concatenate(
             [self.numeric, self.counted, np.repeat(self.categorical, self.sizes)]
         )
@@ -225,6 +224,15 @@ class Table:
         known = {_SAME_TRUTH[word]: known[word] for word in known.keys() & _SAME_TRUTH} | known
         recode = np.array([known.get(look_alike(label), len(ours)) for label in theirs.labels])
         return recode, [theirs.labels[at] for at in np.flatnonzero(recode == len(ours))]
+
+    def _find_totals(self) -> None:
+        source, numbers = self.source, self.cells.numbers
+        if labelled := labelled_rows(source):
+            self.sums = source.sums(self.numeric, numbers)
+            self.margin_rows = total_rows(labelled, numbers, self.sums)
+        if count(self.margin_rows):
+            rows = source.row_listing(self.margin_rows)
+            self.notes.append(Note(f"Set aside a row of totals: {rows}."))
 
     def _without_margins(self, counts: Any) -> Any:
         source = self.source

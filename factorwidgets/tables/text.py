@@ -47,18 +47,17 @@ class Reading:
     plain: bool = False  # whether every value is text that reads as a number in one way only
 
 
-def read(values: "pd.Index[Any]", filled: int) -> Reading:
-    """Judge a column from its distinct values and its number of filled cells."""
+def read(values: "pd.Index[Any]") -> Reading:
+    """Judge a column from its distinct values. Names are not told from levels."""
     sample = (values[:_SAMPLE] if len(values) > _SAMPLE else values).tolist()
     if len(values) > _SAMPLE:
         sample += values[-_SAMPLE:].tolist()
-    many = len(values) > max(20, filled / 2)
     if len(sample) <= 20 and all(type(value) is str for value in sample):
-        return _read_shared(tuple(sample), many)
-    return _read(sample, many)
+        return _read_shared(tuple(sample))
+    return _read(sample)
 
 
-def _read(sample: Sequence[Any], many: bool) -> Reading:
+def _read(sample: Sequence[Any]) -> Reading:
     kind = pd.api.types.infer_dtype(sample)
     if kind == "boolean":
         return Reading("levels")
@@ -91,7 +90,7 @@ def _read(sample: Sequence[Any], many: bool) -> Reading:
         clearest = max(odd or numbers, key=lambda word: len(re.sub(r"[-\d.]", "", word)))
         content: Content = "number levels" if few else "number text"
         return Reading(content, clearest, strays[0] if strays else None)
-    return Reading("names" if many else "levels")
+    return Reading("levels")
 
 
 _read_shared = lru_cache(maxsize=256)(_read)  # the questions of a survey share their answers
