@@ -19,6 +19,7 @@ from .tables.options import as_tuple
 from .tables.reading import to_frame
 
 __all__ = ["CA", "FAMD", "MCA", "MFA", "PCA"]
+_WITH_TEXT = {"ensure_all_finite": "allow-nan", "dtype": None}
 
 
 class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -30,10 +31,12 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return self._fit(X, None if sample_weight is None else _weights(sample_weight))
 
     def transform(self, X: Any) -> Any:
-        """A pipeline cannot drop rows, so one that the analysis cannot place goes to the origin."""
         check_is_fitted(self)
-        coord = self.analysis_.project(self._table(X, reset=False))
-        return coord.fillna(0).to_numpy(copy=True)
+        return _placed(self.analysis_.project(self._table(X, reset=False)))
+
+    def fit_transform(self, X: Any, y: Any = None, **parameters: Any) -> Any:
+        """Reads the table once."""
+        return _placed(self.fit(X, y, **parameters).analysis_.rows.coord)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """``dim1``, ``dim2``..."""
@@ -51,7 +54,7 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return self.get_params(deep=False)
 
     def _table(self, X: Any, reset: bool) -> Any:
-        if hasattr(X, "columns"):
+        if labelled := hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
             table = to_frame(X)
         else:
@@ -61,12 +64,22 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             table = table if is_sparse(table) else pd.DataFrame(table, copy=False)
         if reset:
             self._columns = getattr(table, "columns", pd.RangeIndex(table.shape[1]))
-        return table if is_sparse(table) else table.set_axis(self._columns, axis=1)
+            # scikit-learn only checks names that are text; the analysis matches the others.
+            self._by_name = labelled and not hasattr(self, "feature_names_in_")
+        if is_sparse(table) or (labelled and self._by_name):
+            return table
+        return table.set_axis(self._columns, axis=1)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = self._array_checks["ensure_all_finite"] == "allow-nan"
+        tags.input_tags.string = "dtype" in self._array_checks
         return tags
+
+
+def _placed(coord: pd.DataFrame) -> Any:
+    """A pipeline cannot drop rows, so one that the analysis cannot place goes to the origin."""
+    return coord.fillna(0).to_numpy(copy=True)
 
 
 def _weights(sample_weight: Any) -> Any:
@@ -98,7 +111,7 @@ class MCA(_Transformer):
     """See ``factorwidgets.MCA``. Every column is categorical, unless it is supplementary."""
 
     _method = fw.MCA
-    _array_checks: ClassVar[dict[str, Any]] = {"ensure_all_finite": "allow-nan", "dtype": None}
+    _array_checks = _WITH_TEXT
 
     def __init__(
         self,
@@ -118,7 +131,7 @@ class MCA(_Transformer):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.categorical = tags.input_tags.string = True
+        tags.input_tags.categorical = True
         tags.transformer_tags.preserves_dtype = []
         return tags
 
@@ -127,6 +140,7 @@ class FAMD(_Transformer):
     """See ``factorwidgets.FAMD``."""
 
     _method = fw.FAMD
+    _array_checks = _WITH_TEXT
 
     def __init__(
         self,
@@ -146,6 +160,7 @@ class MFA(_Transformer):
     """See ``factorwidgets.MFA``. Without ``groups``, all the columns make one group."""
 
     _method = fw.MFA
+    _array_checks = _WITH_TEXT
 
     def __init__(
         self,
