@@ -398,3 +398,13 @@ def test_numbers_as_text_are_not_crossed():
     data = table().assign(price=[f"R$ {i},50" for i in range(40)])
     with pytest.raises(fw.InputError, match="'price' holds numbers as text"):
         fw.CA.from_records(data, "price", "q0")
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]"])
+def test_long_columns_of_shared_objects_equal_categorical_ones(dtype):
+    data = sample("MCA", n=6_000)
+    data.iloc[[5, 5_000], 0] = None
+    shared = data.astype("category").astype(dtype)
+    shared.iloc[10:20, 1] = [f" {level} " for level in data.iloc[10:20, 1]]
+    shared.iloc[5_000, 0] = np.nan
+    same_results(fw.MCA(shared[::-1]), fw.MCA(data[::-1].astype("category")))

@@ -10,6 +10,7 @@ from ..arrays import Ints
 from ..errors import InputError, quote
 
 MOST_SHARED = 60
+_PROBED = 1_000
 
 
 class Distinct(NamedTuple):
@@ -21,6 +22,9 @@ def factorize(column: Any, name: Hashable) -> Distinct:
     """Of a pandas array."""
     if isinstance(column, pd.Categorical):
         return Distinct(column.codes, column.categories)
+    places = None
+    if isinstance(column, pd.arrays.NumpyExtensionArray) and len(column) > 4 * _PROBED:
+        places, column = _by_identity(column)
     try:
         codes, values = pd.Series(column, dtype=column.dtype, copy=False).factorize()
     except (TypeError, NotImplementedError) as error:
@@ -28,7 +32,22 @@ def factorize(column: Any, name: Hashable) -> Distinct:
             f"Column {quote(name)} holds lists or other objects that cannot be levels. "
             "Convert it to text, or leave it out."
         ) from error
-    return Distinct(codes.astype(np.min_scalar_type(-len(values) - 1)), pd.Index(values))
+    codes = codes.astype(np.min_scalar_type(-len(values) - 1))
+    return Distinct(codes if places is None else codes.take(places), pd.Index(values))
+
+
+def _by_identity(column: Any) -> tuple[Ints | None, Any]:
+    """Each row's place among the column's objects, and those objects, if rows share them.
+
+    They do in text that pandas has read, and addresses are five times faster to hash than text.
+    """
+    cells = np.asarray(column)
+    if cells.dtype != object or 2 * len(set(map(id, cells[:_PROBED]))) > _PROBED:
+        return None, column
+    places, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+    rows = np.empty(len(addresses), np.intp)
+    rows[places] = np.arange(len(places))
+    return places, column.take(rows)
 
 
 def factorize_together(frame: pd.DataFrame) -> list[Distinct]:

@@ -192,7 +192,7 @@ def _declared_kinds(
 
 def _content(source: Source, position: int, rules: Rules, named: bool) -> text.Content:
     """What to make of a column that has no numeric dtype and no declared type."""
-    name, reading = source.columns[position], source.reading(position)
+    name, reading = source.names[position], source.reading(position)
     if reading.number is not None:
         if not named and _IDENTIFIER.search(str(name)) and source.is_key(position):
             return "names"

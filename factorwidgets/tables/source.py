@@ -104,14 +104,15 @@ class Source:
 
     @cached_property
     def _position(self) -> dict[Hashable, int]:
-        return dict(zip(self._names, range(len(self.columns)), strict=True))
+        return dict(zip(self.names, range(len(self.columns)), strict=True))
 
     @cached_property
-    def _names(self) -> list[Any]:
+    def names(self) -> list[Any]:
+        """The columns, in a list: much faster than an index to take one from."""
         return self.columns.tolist()
 
     def column(self, position: int) -> "pd.Series[Any]":
-        values, name = self._array(position), self._names[position]
+        values, name = self._array(position), self.names[position]
         return pd.Series(values, self.index, self._types[position], name, copy=False)
 
     def _array(self, position: int) -> Any:
@@ -216,13 +217,13 @@ class Source:
             if j in known:
                 known[j] = known[j].moved_to(line)
             else:
-                known[j] = encode(self._names[j], self._types[j], *self.distinct(j), out=line)
+                known[j] = encode(self.names[j], self._types[j], *self.distinct(j), out=line)
         return codes
 
     def distinct(self, position: int) -> Distinct:
         """That column's codes and distinct values, untidied."""
         if position not in self._distinct:
-            found = factorize(self._array(position), self._names[position])
+            found = factorize(self._array(position), self.names[position])
             if len(self.index) < SHORT and len(found.values) <= MOST_SHARED:
                 self._factorize_after(position)
             self._distinct[position] = found
@@ -232,7 +233,7 @@ class Source:
         """In a wide table, the next columns of the same type are likely to be wanted too."""
         dtype = self._types[position]
         plain = isinstance(dtype, np.dtype) and dtype.kind in "biufO"
-        if len(self.columns) < 50 or position in self._tried_together:
+        if len(self._types) < 50 or position in self._tried_together:
             return
         if plain or isinstance(dtype, pd.StringDtype):
             alike = self._types.like(position)
