@@ -215,3 +215,11 @@ def test_any_chain_of_refits_equals_pandas(seed, reads):
         }
         lazy = lazy.refit(**options)
         same_results(lazy, analysis.refit(**options), ROW_TABLES)
+
+
+def test_a_dask_series_is_refused_with_a_remedy():
+    frame = partitioned(long_table("PCA", 50))
+    with pytest.raises(fw.InputError, match="must be one of its columns"):
+        fw.PCA(frame, weights=frame["x4"])
+    with pytest.raises(fw.InputError, match="rows and columns"):
+        fw.analyze(frame["x4"])

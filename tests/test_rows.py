@@ -2,8 +2,9 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
 import factorwidgets as fw
 
@@ -291,3 +292,17 @@ def test_project_imputes_where_the_table_had_no_gap(column):
     options = {"missing": "impute", "impute_tol": 1e-12}
     both = fw.FAMD(data, supplementary_rows=["r0"], **options)
     close(fw.FAMD(data[1:], **options).project(data[:1]), both.rows.coord[:1])
+
+
+@pytest.mark.parametrize("matrix", [np.array, sparse.csr_array])
+def test_project_refuses_a_matrix_with_more_columns(matrix):
+    counts = sample("CA").to_numpy()
+    with pytest.raises(fw.InputError, match=r"has 6 columns, and the analysed table had 5"):
+        fw.CA(matrix(counts[:, 1:])).project(matrix(counts))
+
+
+def test_arrow_arrays_choose_rows():
+    data = sample("PCA").reset_index(drop=True)
+    expected = fw.PCA(data, supplementary_rows=[3, 4])
+    for rows in (pa.array([3, 4]), pa.chunked_array([data.index.isin([3, 4])])):
+        same_results(fw.PCA(pa.table(data), supplementary_rows=rows), expected)

@@ -290,6 +290,12 @@ class Analysis(Presentation):
             new_rows = grouped(new_rows, keyed=self._fit.study.source.columns.nlevels == 2)[0]
         study, axes = self._fit.study, self._fit.axes
         new = to_source(new_rows, keep_sparse=bool(len(study.table.counted)))
+        width = len(study.source.columns)
+        if not hasattr(new_rows, "columns") and len(new.columns) > width:
+            raise InputError(
+                f"The matrix has {len(new.columns):,} columns, and the analysed table had "
+                f"{width:,}. Without names they are matched by position, so give the same ones."
+            )
         new.row_names, imputed = new.index, study.options.missing == "impute"
         cells, gaps = study.table.encode(new, study.active, imputed=imputed)
         empty, incomplete = study.unusable(new, gaps)

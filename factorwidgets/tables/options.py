@@ -173,7 +173,7 @@ def checked_option(name: str, value: Any) -> Any:
 def row_choice(value: Any) -> Any:
     """Tell a boolean mask (kept as an array or a Series) from labels (a tuple)."""
     if not hasattr(value, "dtype"):
-        value = as_tuple(value)
+        value = as_tuple(value.to_pylist() if hasattr(value, "to_pylist") else value)  # Arrow's
         is_mask = len(value) > 0 and all(isinstance(item, bool | np.bool_) for item in value)
         return np.array(value) if is_mask else value
     if pd.api.types.is_bool_dtype(value.dtype) or str(value.dtype) == "Boolean":  # or Polars'

@@ -30,10 +30,14 @@ def to_frame(data: Any) -> pd.DataFrame:
     remedy = "Pass a pandas, Polars or Arrow table"
     if isinstance(data, str) or hasattr(data, "__fspath__"):
         remedy = "Read the file first, for example with pd.read_csv"
+    elif getattr(data, "ndim", 2) == 1:
+        remedy = "Pass a table, with rows and columns"
     elif is_sparse(data):
         remedy = "Pass it to CA, or to MFA in a dict of tables"
     elif is_dask(data):
-        remedy = "Only PCA, MCA, FAMD and MFA take a Dask frame; call .compute() first"
+        remedy = (
+            "A Dask frame goes whole to fw.PCA, MCA, FAMD or MFA; elsewhere, call .compute() first"
+        )
     elif hasattr(data, "collect"):
         remedy = "Call .collect() first"
     raise InputError(f"Cannot analyse a {type(data).__name__}. {remedy}.")
@@ -43,7 +47,7 @@ def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> 
     """The table, lent: whoever holds on to it must call ``keep``, as ``prepare`` does."""
     if isinstance(data, Source):
         return data
-    if is_dask(data) and not in_memory:
+    if is_dask(data) and data.ndim == 2 and not in_memory:
         _check_names(data.columns)
         return SampledSource(data)
     if keep_sparse and is_sparse(data) and data.ndim == 2:
@@ -75,7 +79,7 @@ def grouped(data: Any, keyed: bool = False) -> tuple[Any, dict[Hashable, Group]]
         }
         return table, groups | counts
     columns: dict[Hashable, list[Hashable]] = {}
-    if (isinstance(data, pd.DataFrame) or is_dask(data)) and data.columns.nlevels == 2:
+    if isinstance(getattr(data, "columns", None), pd.MultiIndex) and data.columns.nlevels == 2:
         for name in data.columns.tolist():
             columns.setdefault(name[0], []).append(name)
     return data, {name: Group(members) for name, members in columns.items()}

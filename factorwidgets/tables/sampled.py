@@ -156,12 +156,16 @@ def needs_memory(what: str) -> InputError:
 
 def refuse_row_options(options: Options) -> None:
     """Refuse what cannot be done one partition at a time."""
-    weights = (options.weights, options.freq_weights)
+    for weights in (options.weights, options.freq_weights):
+        if is_dask(weights) or not isinstance(weights, Hashable):
+            raise InputError(
+                "The weights of a Dask frame must be one of its columns. Add them with .assign(), "
+                "and pass that column's name."
+            )
     for refused, what in (
         (any(group.kind == "counts" for group in options.groups.values()), "A group of counts"),
         (options.missing == "impute", "Imputation"),
         (len(options.supplementary_rows), "supplementary_rows"),
-        (not all(isinstance(one, Hashable) for one in weights), "A weight that is not a column"),
     ):
         if refused:
             raise needs_memory(what)
