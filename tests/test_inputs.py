@@ -208,6 +208,8 @@ def test_a_row_of_totals_under_measurements():
     padded = pd.concat([data, data[NUMBERS].sum().to_frame("sums").T.assign(q0="Total")])
     same_results(famd := fw.FAMD(padded), fw.FAMD(data), skip=["rows."])
     assert noted(famd, "totals", "'sums'")
+    last = padded.assign(q0=data["q0"], who=[*data.index, "Total"])
+    same_results(fw.FAMD(last), fw.FAMD(data), skip=["rows."])
     assert fw.FAMD(data.rename(index={"r39": "Total"})).rows.coord.notna().all(axis=None)
 
 

@@ -11,6 +11,7 @@ from .source import Source
 
 _WORDS = re.compile(r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*")
 _MOST_LABELS = 20_000  # in a longer table of numbers, a total is looked for at the ends
+_MOST_TEXTS = 100  # the columns in which its label is looked for
 _MOST_SEARCHED = 300  # beyond this many lines, only a sum of all the others is looked for
 
 
@@ -41,7 +42,7 @@ def find_margins(counts: Any, labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
 
 def labelled_rows(source: Source) -> list[int]:
     """The rows of a table of numbers that go by the name of a total."""
-    texts = [source.column(j).array for j in np.flatnonzero(~source.is_number)[:3].tolist()]
+    texts = [source.array(j) for j in np.flatnonzero(~source.is_number)[:_MOST_TEXTS].tolist()]
     named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
     rows = range(len(source.index))
     ends = {*rows[:1], *rows[-2:], *named[:3].tolist()}  # a blank line may follow the total

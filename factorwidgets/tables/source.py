@@ -84,7 +84,7 @@ class Source:
             start = self._stored.start(np.flatnonzero(empty))
             empty[empty] = start.isna().to_numpy(dtype=bool).all(axis=0)
         for position in np.flatnonzero(empty | ~(self.is_number | self.is_sparse)).tolist():
-            values = self._array(position)
+            values = self.array(position)
             start = values if len(values) < SHORT else values[:16]
             empty[position] = start.isna().all() and values.isna().all()
         return empty
@@ -112,10 +112,11 @@ class Source:
         return self.columns.tolist()
 
     def column(self, position: int) -> "pd.Series[Any]":
-        values, name = self._array(position), self.names[position]
+        values, name = self.array(position), self.names[position]
         return pd.Series(values, self.index, self._types[position], name, copy=False)
 
-    def _array(self, position: int) -> Any:
+    def array(self, position: int) -> Any:
+        """``column``, without its labels."""
         if self.is_number[position] or len(self.index) >= SHORT or position not in self._others:
             return self._stored.column(position).array
         return self._others[position]
@@ -223,7 +224,7 @@ class Source:
     def distinct(self, position: int) -> Distinct:
         """That column's codes and distinct values, untidied."""
         if position not in self._distinct:
-            found = factorize(self._array(position), self.names[position])
+            found = factorize(self.array(position), self.names[position])
             if len(self.index) < SHORT and len(found.values) <= MOST_SHARED:
                 self._factorize_after(position)
             self._distinct[position] = found
