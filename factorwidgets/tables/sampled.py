@@ -56,8 +56,6 @@ class SampledSource(Source):
             raise InputError("The table is empty: it has 0 rows.")
         super().__init__(sample.frame)
         self._varied, self._filled, self._as_levels = sample.varied, sample.filled, as_levels
-        for position in np.flatnonzero(sample.varied & ~self.is_number).tolist():
-            self.reading(position)  # so that the explorer has no partition to read
 
     def showing_levels(self, positions: Ints) -> "SampledSource":
         """This sample, or one that holds every level of those columns."""
@@ -68,14 +66,17 @@ class SampledSource(Source):
                     f"Column {quote(self.columns[position])} has over {MOST_LEVELS:,} levels, too "
                     "many for a Dask frame. Merge the rare ones, or leave the column out."
                 )
-        if not lacking:
-            return self
-        wider = SampledSource(self.partitions, [*self._as_levels, *lacking])
-        return wider.showing_levels(positions)
+        if lacking:
+            wider = SampledSource(self.partitions, [*self._as_levels, *lacking])
+            wider._tallies = self._tallies  # they are the whole table's
+            return wider.showing_levels(positions)
+        for position in np.flatnonzero(self._varied & ~self.is_number).tolist():
+            self.reading(position)  # so that the explorer has no partition to read
+        return self
 
     def is_key(self, position: int) -> bool:
-        codes, values = self.distinct(position)
-        if len(values) < count(codes >= 0):
+        distinct, filled = super()._tally(position)
+        if distinct < filled:  # a repeat in the sample settles it
             return False
         distinct, filled = self.tally(position)
         return distinct == filled
@@ -120,30 +121,28 @@ def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
     kept, source = drawn.copy(), Source(frame)
     kept[labelled_rows(source)] = True
     for position in range(frame.shape[1]):
-        column = source.column(position)
-        most = _FEW_VALUES if source.is_number[position] else MOST_LEVELS
-        most = MOST_LEVELS if position in as_levels else most
+        column = source.array(position)
+        quantity = source.is_number[position] and position not in as_levels
+        most = _FEW_VALUES if quantity else MOST_LEVELS
         try:
-            shown = count(np.unique(factorize(column.array[drawn], column.name).codes) >= 0)
+            shown = count(np.unique(factorize(column[drawn], source.names[position]).codes) >= 0)
             varied[position] |= shown > most
             if varied[position] and shown > _FEW_VALUES:
-                kept[_unshown(column.isna().to_numpy(np.int8), drawn)] = True
+                kept[_unshown(np.asarray(column.isna()), drawn)] = True
                 continue
             codes = source.distinct(position).codes
         except InputError:  # lists and the like are set aside later
             continue
-        unshown = _unshown(codes.astype(np.intp) + 1, drawn)
+        unshown = _unshown(codes, drawn)
         gaps, others = unshown[codes[unshown] < 0], unshown[codes[unshown] >= 0]
         varied[position] |= shown + len(others) > most
         kept[gaps] = kept[others[: _FEW_VALUES + 1 if varied[position] else None]] = True
     return Sample(frame[kept], keys[kept], varied, filled)
 
 
-def _unshown(codes: Any, drawn: Mask) -> Ints:
+def _unshown(codes: Ints | Mask, drawn: Mask) -> Ints:
     """For each code that no drawn row has, the first row that has it."""
-    shown = np.zeros(int(codes.max()) + 1, dtype=bool)
-    shown[codes[drawn]] = True
-    rows = np.flatnonzero(~shown[codes])
+    rows = np.flatnonzero(np.isin(codes, codes[drawn], invert=True))
     return rows[np.unique(codes[rows], return_index=True)[1]]
 
 
