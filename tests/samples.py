@@ -97,3 +97,7 @@ def same_results(actual, desired, skip=()):
         if not name.startswith(tuple(skip)):
             assert ours[name].index.tolist() == values.index.tolist(), name
             close(ours[name].astype(float), values.astype(float), err_msg=name)
+
+
+def noted(analysis, *words):
+    return any(all(word in note for word in words) for note in analysis.notes)

@@ -16,12 +16,12 @@ from .samples import (
     SPARE,
     close,
     fit,
+    noted,
     same_map,
     same_results,
     sample,
     table,
 )
-from .test_inputs import noted
 
 
 @pytest.mark.parametrize("method", METHODS)
