@@ -109,6 +109,7 @@ class Options:
     scale: bool = True
     exclude: tuple[tuple[Hashable, Hashable], ...] = ()
     burt: bool = False
+    base: Any = None
 
     def updated(self, changes: Mapping[str, Any], own: Iterable[str]) -> "Options":
         """Replace options, accepting the common ones and those in ``own``."""
@@ -160,7 +161,7 @@ def checked_option(name: str, value: Any) -> Any:
             return value
         case "scale" | "burt" | "keep_empty_rows":
             return _flag(value, name)
-        case "freq_weights" | "weights":
+        case "freq_weights" | "weights" | "base":
             return value if isinstance(value, Hashable) else _copied(value)
         case "supplementary_rows":
             return row_choice(value)
