@@ -19,6 +19,18 @@ class DataWarning(UserWarning):
     """Something was done to the input that changes the result. It is also in ``notes``."""
 
 
+class Frozen:
+    """A result whose public attributes cannot be set, since nothing else would follow them."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(
+                f"An analysis never changes, so {name} cannot be set. Use refit(...) for other "
+                "options, or edit a table under a name of your own."
+            )
+        super().__setattr__(name, value)
+
+
 class Note(NamedTuple):
     """What was done to the input, and whether it changes the result."""
 

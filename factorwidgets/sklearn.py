@@ -100,8 +100,8 @@ class PCA(_Transformer):
         *,
         scale: bool = True,
         supplementary: Any = None,
-        missing: str = "mean",
-        impute_components: int = 2,
+        missing: str = "impute",
+        impute_components: int | None = None,
     ) -> None:
         self.n_components, self.scale, self.supplementary = n_components, scale, supplementary
         self.missing, self.impute_components = missing, impute_components
@@ -119,8 +119,8 @@ class MCA(_Transformer):
         *,
         exclude: Any = None,
         supplementary: Any = None,
-        missing: str = "mean",
-        impute_components: int = 2,
+        missing: str = "impute",
+        impute_components: int | None = None,
     ) -> None:
         self.n_components, self.exclude, self.supplementary = n_components, exclude, supplementary
         self.missing, self.impute_components = missing, impute_components
@@ -148,8 +148,8 @@ class FAMD(_Transformer):
         *,
         categorical: Any = None,
         supplementary: Any = None,
-        missing: str = "mean",
-        impute_components: int = 2,
+        missing: str = "impute",
+        impute_components: int | None = None,
     ) -> None:
         self.n_components, self.categorical = n_components, categorical
         self.supplementary, self.missing = supplementary, missing
@@ -168,8 +168,8 @@ class MFA(_Transformer):
         n_components: int = 2,
         *,
         supplementary: Any = None,
-        missing: str = "mean",
-        impute_components: int = 2,
+        missing: str = "impute",
+        impute_components: int | None = None,
     ) -> None:
         self.groups, self.n_components, self.supplementary = groups, n_components, supplementary
         self.missing, self.impute_components = missing, impute_components

@@ -37,6 +37,7 @@ def load(path):
 
 def fit(method, params, data, **options):
     options["n_components"] = params["n_components"]
+    options.setdefault("missing", "mean")
     options["supplementary_rows"] = params.get("sup_rows", [])
     options["freq_weights"] = params.get("row_weights")
     keys = ["sup_columns", "sup_quantitative", "sup_qualitative"]
@@ -164,6 +165,8 @@ def compare(analysis, expected, rtol=1e-6, atol=1e-8):
     for name, theirs in expected.items():
         base, _, part = name.partition(":")
         ours = labelled(our_table(analysis, name, theirs))
+        if base.startswith("dimdesc_") and analysis._fit.study.rows.exposure is not None:
+            theirs = theirs.drop(columns="p_value")  # R's ignore that the masses are unequal
         if base in ("eigenvalues", "adjusted") and len(ours) != len(theirs):
             failures[name] = f"{len(ours)} eigenvalues, not {len(theirs)}"
             continue

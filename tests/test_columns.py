@@ -79,7 +79,7 @@ def test_a_category_column_keeps_its_order_and_loses_unused_levels():
     data["size"] = pd.Categorical(np.arange(40) % 3 * 1.5, categories=[3.0, 9.0, 0.0, 1.5])
     famd = fw.FAMD(data)
     assert famd.categories.coord.loc["size"].index.tolist() == [3, 0, 1.5]
-    assert noted(famd, "Unused", "9")
+    assert "Unused levels of 'size' left out, 1 in all." in famd.notes
 
 
 def test_text_in_pca_is_supplementary():
@@ -168,7 +168,7 @@ def test_naming_an_identifier_or_a_date():
 
 def test_a_column_of_names_labels_the_rows_but_results_keep_the_index():
     data = sample("PCA").rename_axis("name").reset_index()
-    pca = fw.PCA(data, supplementary_rows=["r3"])
+    pca = fw.PCA(data, supplementary_rows=["r3"], row_labels="name")
     assert pca.rows.coord.index.equals(data.index)
     assert pca.rows.supplementary[3]
 

@@ -40,7 +40,8 @@ def test_the_completed_table(method):
     assert completed.notna().all(axis=None)
     assert completed.dtypes.equals(data.dtypes)
     pd.testing.assert_frame_equal(completed.where(data.notna()), data)
-    assert "(missing)" not in analysis.categories.coord.index.get_level_values(1)
+    supplementary = analysis.categories.supplementary
+    assert supplementary.tolist() == [level == "(missing)" for _, level in supplementary.index]
     close(analysis.completed_indicators.T.groupby(level=0).sum(), 1)
     assert any("imputed" in note for note in analysis.notes)
     with pytest.warns(fw.DataWarning, match="did not converge in 2 rounds"):

@@ -65,7 +65,7 @@ def test_parquet_partitions_equal_pandas_and_a_toggle_reads_none(method, client,
     )
 
 
-@pytest.mark.parametrize("missing", ["mean", "drop"])
+@pytest.mark.parametrize("missing", ["impute", "mean", "drop"])
 def test_gaps_weights_and_awkward_columns(missing, client):
     data = table(n=9_000).reset_index(drop=True).drop(columns=COUNTS[2:])
     data.loc[:1500, "x0"] = np.nan
@@ -94,7 +94,6 @@ def test_graded_columns_and_what_needs_all_rows(client):
         lazy.test_axes,
         lazy.reconstruct,
         lambda: lazy.describe_rows([0]),
-        lambda: lazy.refit(missing="impute"),
         lambda: lazy.refit(supplementary_rows=[0]),
         lambda: fw.CA(frame),
     ):
@@ -184,8 +183,8 @@ def test_with_gaps_everywhere_a_toggle_reads_only_if_rows_may_come_or_go(reads):
     data = data.mask(np.random.default_rng(0).random(data.shape) < 0.02)
     data.iloc[7] = np.nan
     data["region"] = np.where(data.index % 2, "north", "south")
-    lazy = fw.FAMD(watched(data), supplementary=["region"])
-    analysis = fw.FAMD(data, supplementary=["region"])
+    lazy = fw.FAMD(watched(data), supplementary=["region"], missing="mean")
+    analysis = fw.FAMD(data, supplementary=["region"], missing="mean")
     for off, rereads in (
         (["region", "x0"], False),
         (["region", "q0", "q1"], False),
@@ -210,7 +209,7 @@ def test_any_chain_of_refits_equals_pandas(seed, reads):
     for _ in range(10):
         options = {
             "supplementary": list(rng.choice(data.columns, rng.integers(5), replace=False)),
-            "missing": str(rng.choice(["mean", "mean", "drop"])),
+            "missing": str(rng.choice(["impute", "mean", "mean", "drop"])),
             "keep_empty_rows": bool(rng.random() < 0.2),
         }
         lazy = lazy.refit(**options)

@@ -124,7 +124,7 @@ def test_full_reconstruction_returns_the_table(method, seed):
     assert not analysis.reconstruct(1).equals(rebuilt)
 
 
-@pytest.mark.parametrize("missing", ["mean", "drop"])
+@pytest.mark.parametrize("missing", ["impute", "mean", "drop"])
 def test_refit_equals_a_fresh_fit_for_every_subset_of_groups(missing):
     data, groups = table(), GROUPS | COUNT_GROUPS
     data.loc["r4", ["a0", "a1", "a2"]] = 0

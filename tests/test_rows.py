@@ -44,9 +44,9 @@ def test_rules_for_missing_values(method):
     data = sample(method)
     data.loc[["r1", "r2"], "x0"] = np.nan
     data.loc["r3", "q1"] = None
-    analysis = fit(method, data)
+    analysis = fit(method, data, missing="mean")
     filled = data.fillna({"x0": data["x0"].mean(), "q1": "(missing)"})
-    same_results(analysis, fit(method, filled))
+    same_results(analysis, fit(method, filled, missing="mean"), skip=["describe.numeric"])
     pd.testing.assert_frame_equal(analysis.completed, filled)
     assert analysis.completed_indicators["q1", "(missing)"].sum() == 1
     assert noted(analysis, "2 in 'x0'")
@@ -60,7 +60,7 @@ def test_rules_for_missing_values(method):
 
 
 @pytest.mark.parametrize("method", ["PCA", "MCA", "FAMD", "MFA"])
-@pytest.mark.parametrize("missing", ["mean", "drop", "raise"])
+@pytest.mark.parametrize("missing", ["impute", "mean", "drop", "raise"])
 def test_gaps_in_a_supplementary_variable_move_nothing(method, missing):
     data, (name, columns) = sample(method), SPARE[method]
     data.loc[["r1", "r2"], columns] = None

@@ -5,7 +5,7 @@ each row, whose lines have mean 0 under the row masses. It is never stored: the 
 raw values and centres them on the way.
 """
 
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -121,28 +121,6 @@ class NumberBlock:
 
     def _chunks(self) -> list[slice]:
         return list(chunks(self.n_rows, self.width, at_least=256))
-
-
-class FuzzyBlock(NumberBlock):
-    """Indicators in full, since imputed answers are fractions."""
-
-    @classmethod
-    def of(cls, fuzzy: Floats, sizes: Ints, masses: Floats | None, means: Floats | None) -> Self:
-        """A row that holds no level known to the active rows counts as average."""
-        means = totals(fuzzy, masses) if means is None and masses is not None else means
-        assert means is not None
-        owner = np.repeat(np.arange(len(sizes)), sizes)
-        held = means != 0
-        known = np.add.reduceat(fuzzy * held[:, None], np.cumsum(sizes) - sizes)
-        if (known < 0.5).any():
-            fuzzy = np.where(known[owner] < 0.5, means[:, None], fuzzy)
-        plain = np.zeros(len(fuzzy), dtype=bool)
-        block = cls(fuzzy, plain, means, plain)
-        block.constant = ~held | (np.bincount(owner, held) < 2)[owner]
-        return block
-
-    def variances(self, masses: Floats) -> Floats:
-        return np.where(self.constant, 0, super().variances(masses))
 
 
 class CountBlock:

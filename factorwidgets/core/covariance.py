@@ -4,14 +4,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, chunks, is_uniform, require_memory
 from ..threads import THREADED_UP_TO, threaded_sum
-from .indicators import IndicatorBlock
-from .space import Space
+from .space import LevelBlock, Space
 
 
 def covariance_matrix(space: Space) -> Floats:
     """Of all the columns. A long table's levels are never spelt out beside its numbers."""
     levels, place = space.level_block, space.levels
-    if not isinstance(levels, IndicatorBlock) or space.n_rows * levels.width < 50_000:
+    if levels is None or space.n_rows * levels.width < 50_000:
         return covariances_of(space, np.arange(space.width))
     _require_square(space.width)
     if not place.start:
@@ -23,7 +22,7 @@ def covariance_matrix(space: Space) -> Floats:
     return matrix
 
 
-def covariances_of(space: Space, columns: Ints, levels: IndicatorBlock | None = None) -> Floats:
+def covariances_of(space: Space, columns: Ints, levels: LevelBlock | None = None) -> Floats:
     """Of those columns with themselves and, underneath, with those levels."""
     _require_square(len(columns))
     masses = space.masses

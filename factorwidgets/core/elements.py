@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count, ratio, sum_by
-from ..errors import InputError
+from ..errors import Frozen, InputError
 from ..tables.options import as_tuple, whole_number
+from ..tables.rows import imputed_shares
 from .fit import Fit
 
 Labelled = TypeVar("Labelled", pd.DataFrame, "pd.Series[Any]")
@@ -64,7 +65,7 @@ table = Result[pd.DataFrame]
 series = Result["pd.Series[Any]"]
 
 
-class Elements:
+class Elements(Frozen):
     """Results for one kind of element."""
 
     def __init__(self, fit: Fit, index: "pd.Index[Any]") -> None:
@@ -144,6 +145,13 @@ class Rows(Points):
         return self._if_active(self._array("mass") * self._axes.norms)
 
     @series
+    def imputed(self) -> Floats:
+        """The share of the active variables whose value is imputed. Maps mark it from a half."""
+        study = self._fit.study
+        shares = imputed_shares(study.table, study.imputed, study.active)
+        return np.where(study.rows.aside, np.nan, shares)
+
+    @series
     def supplementary(self) -> Mask:
         """Whether the row is only projected."""
         return self._fit.study.rows.supplementary
@@ -183,18 +191,21 @@ class Columns(_Contributors):
     @table
     def coord(self) -> Floats:
         """Principal coordinates. For a scaled number, its correlation with each axis."""
-        covariances = self._axes.covariances[self._columns] / np.sqrt(self._axes.values)
-        return covariances * self._fit.scales[self._columns, None]
+        cor, dist = self._array("cor"), self._array("dist")[:, None]
+        return np.where(dist == 0, 0, cor * dist)
 
     @table
     def cor(self) -> Floats:
-        """The correlation with each axis."""
-        return self._axes.correlations[self._columns]
+        """The correlation with each axis; of a supplementary number, on its observed values."""
+        return self._fit.shown_links.correlations[self._columns]
 
     @series
     def dist(self) -> Floats:
         """The distance from the origin: the standard deviation, as analysed."""
-        return (np.sqrt(self._axes.products.variances) * self._fit.scales)[self._columns]
+        fit, deviations = self._fit, self._fit.shown_links.deviations[:, 0]
+        return np.where(fit.weighting.scaled, deviations > 0, deviations * fit.scales)[
+            self._columns
+        ]
 
     @series
     def mass(self) -> Floats:
@@ -239,7 +250,8 @@ class Categories(_Contributors):
     @table
     def vtest(self) -> Floats:
         """How many standard errors the category's mean lies from the origin."""
-        return self._axes.correlations[self._columns] * np.sqrt(max(self._fit.sample_size - 1, 0))
+        freedom = np.maximum(self._fit.effective_sizes - 1, 0)
+        return self._axes.correlations[self._columns] * np.sqrt(freedom)
 
     @cached_property
     def _means(self) -> Floats:
@@ -256,10 +268,7 @@ class Variables(Elements):
     @table
     def coord(self) -> Floats:
         """The squared correlation of a number, the correlation ratio η² of a categorical."""
-        axes, levels = self._axes, self._axes.space.levels
-        links = axes.correlations**2
-        between = axes.level_means(axes.covariances) * axes.covariances[levels] / axes.values
-        links[levels] = np.nan_to_num(between)
+        links = self._fit.shown_links.between
         return np.where(self._ranks[:, None] > 0, np.minimum(self._summed(links), 1), np.nan)
 
     @table
@@ -279,8 +288,10 @@ class Variables(Elements):
 
     @cached_property
     def _ranks(self) -> Floats:
-        varying = np.bincount(self._owner, self._axes.products.variances > 0)
-        return np.maximum(varying - np.isin(self._positions, self._fit.study.table.categorical), 0)
+        varying = self._axes.products.variances > 0
+        varying[self._axes.space.levels] &= ~self._fit.nonresponse
+        levels = np.bincount(self._owner, varying)
+        return np.maximum(levels - np.isin(self._positions, self._fit.study.table.categorical), 0)
 
     def _summed(self, values: Floats) -> Floats:
         return sum_by(self._owner, values, len(self))

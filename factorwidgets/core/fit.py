@@ -10,7 +10,9 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, ratio
 from ..errors import InputError, Note, listing
 from ..tables.study import Study
+from ..tables.table import Cells
 from .axes import Axes
+from .observed import Links, effective_sizes, observed_links
 from .products import Part, Products
 
 
@@ -35,7 +37,7 @@ def unit_metric(study: Study, products: Products, scaled: Mask) -> Floats:
     if counts := space.count_block:
         total = counts.table_means[counts.tables] if space.exposure is None else 1
         metric[space.counts] = ratio(counts.means, total, undefined=0)
-    metric[study.excluded] = 0
+    metric[study.excluded | space.nonresponse] = 0
     return metric
 
 
@@ -52,7 +54,8 @@ def active_part(study: Study, products: Products, scaled: Mask) -> Part:
 
 def count_variables(study: Study, products: Products, columns: Ints) -> int:
     """How many variables with more than one level those columns belong to; at least 1."""
-    return max(len(np.unique(study.table.variable[columns[products.variances[columns] > 0]])), 1)
+    varying = (products.variances > 0) & ~products.space.nonresponse
+    return max(len(np.unique(study.table.variable[columns[varying[columns]]])), 1)
 
 
 class Fit:
@@ -67,11 +70,11 @@ class Fit:
             raise InputError(_no_inertia(study))
         self.axes = Axes(products, parts, study.options.n_components, study.options.flip)
 
-        self.active_columns = study.active[variable] & ~study.excluded
+        self.active_columns = study.active[variable] & ~study.excluded & ~space.nonresponse
         self.active_columns[space.levels] &= space.means[space.levels] > 0
         self.notes: list[Note] = []
         varying = np.zeros(len(study.active), dtype=bool)
-        varying[variable[variances > 0]] = True
+        varying[variable[(variances > 0) & ~space.nonresponse]] = True
         self._void_counts = space.means[space.counts] == 0
         if self._void_counts.any():
             names = listing(study.source.columns[study.table.counted[self._void_counts]])
@@ -81,11 +84,11 @@ class Fit:
             names = listing(study.source.columns[constant])
             self.notes.append(Note(f"Constant columns have no effect: {names}.", warns=False))
 
-    def over(self, study: Study) -> "Fit":
+    def over(self, study: Study, completed: Cells) -> "Fit":
         """The same axes, for another part of the table's rows."""
         fit = copy.copy(self)
         vars(fit).pop("unplaced", None)
-        fit.study, fit.axes = study, self.axes.over(study.table.cells, study.rows.masses)
+        fit.study, fit.axes = study, self.axes.over(completed, study.rows.masses)
         return fit
 
     @cached_property
@@ -107,14 +110,62 @@ class Fit:
         return self.study.rows.sample_size(self.study.rows.active)
 
     @cached_property
+    def effective_sizes(self) -> Floats:
+        """For each axis, the number of observations that its tests rest on."""
+        return effective_sizes(self.study, self.axes)
+
+    @cached_property
+    def nonresponse(self) -> Mask:
+        """Over all levels: the ``(missing)`` ones, but for those that count as an answer."""
+        everyone = np.full(len(self.study.active), self.study.options.missing != "mean")
+        answers = self.active_columns[self.axes.space.levels]
+        return self.study.table.missing_levels(everyone) & ~answers
+
+    @cached_property
+    def observed(self) -> Links | None:
+        """The links of the variables that have gaps, on their observed values."""
+        return self._observed(np.ones_like(self.study.active))
+
+    @cached_property
+    def observed_supplementary(self) -> Links | None:
+        """Those that replace a filled column's on the maps. FactoMineR's rule replaces none."""
+        return None if self.study.options.missing == "mean" else self._observed(~self.study.active)
+
+    def _observed(self, among: Mask) -> Links | None:
+        table = self.study.table
+        levels = table.variable[self.axes.space.levels][self.nonresponse]
+        positions = np.concatenate([table.numeric[table.cells.gappy], levels])
+        if not len(positions := positions[among[positions]]):
+            return None
+        return observed_links(self.study, self.axes, positions, self.nonresponse)
+
+    def links(self, found: Links | None) -> Links:
+        """Every column's links with the axes: those found, or else the completed table's."""
+        axes, levels = self.axes, self.axes.space.levels
+        means, between = np.full_like(axes.covariances, np.nan), axes.correlations**2
+        means[levels] = axes.level_means(axes.covariances)
+        between[levels] = means[levels] * axes.covariances[levels] / axes.values
+        deviations = np.sqrt(axes.products.variances)[:, None].repeat(axes.k, axis=1)
+        sizes = np.full_like(means, np.nan)
+        columns = np.arange(axes.space.width)
+        links = Links(columns, axes.correlations.copy(), between, means, deviations, sizes)
+        if found:
+            for every, some in zip(links[1:], found[1:], strict=True):
+                every[found.columns] = some
+        between[levels] = np.where(self.nonresponse[:, None], 0, np.nan_to_num(between[levels]))
+        return links
+
+    @cached_property
+    def shown_links(self) -> Links:
+        return self.links(self.observed_supplementary)
+
+    @cached_property
     def held_levels(self) -> Ints:
         """The levels that an active or supplementary row holds."""
         space = self.axes.space
         held = space.means[space.levels] > 0
         for level in np.flatnonzero(~held).tolist():
             held[level] = (self.rows_of_level(level) & self.study.rows.supplementary).any()
-        if space.cells.fuzzy is not None:
-            held &= space.cells.fuzzy.any(axis=1)
         return np.flatnonzero(held)
 
     @cached_property

@@ -58,7 +58,7 @@ class IndicatorBlock:
         parts = (self.back_over(rows, vectors[:, rows]) for rows in pieces)
         return sum(parts, np.zeros((self.width, count)))
 
-    def back_over(self, rows: slice, vectors: Floats) -> Floats:
+    def back_over(self, rows: Selector, vectors: Floats) -> Floats:
         """``c[:, rows] @ vectors.T``."""
         return self._back(self.packs.indicators(self.codes[:, rows]), vectors)
 

@@ -1,6 +1,7 @@
 """The cross-products of a Dask frame: those of its partitions, by the usual code, merged."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,15 +12,18 @@ from ..arrays import Floats, Mask, ratio
 from ..errors import InputError, Note, plural, quote
 from ..tables.census import Census
 from ..tables.margins import labelled_rows, total_rows
-from ..tables.rows import RowRoles, gap_notes, read_weights
+from ..tables.rows import RowRoles, gap_notes, heavy_note, read_weights
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
 from ..tables.study import Study
+from ..tables.table import Cells
 from .blocks import ROUNDING
 from .covariance import covariance_matrix
 from .eigen import Spectrum, singular
 from .products import Part, Products, TallProducts
 from .space import Space
+
+Fill = Callable[[Study], Cells]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,10 @@ class SomeRows(RowRoles):
         share = self.weights(rows).sum() / self.weights(self.active).sum()
         return float(share * self.whole.weight**2 / self.whole.squared_weight)
 
+    @property
+    def equally_weighted(self) -> bool:
+        return self.sampling is None and self.whole.squared_weight == self.whole.weight
+
     def tally(self) -> tuple[int, int]:
         return self.whole.census.active, self.whole.census.supplementary
 
@@ -55,13 +63,13 @@ class SomeRows(RowRoles):
 class SummedProducts(TallProducts):
     """The covariances of the whole table, on a space that holds only its sample."""
 
-    def __init__(self, study: Study, sums: Sums) -> None:
-        space = Space(study, np.zeros(0, dtype=bool))
+    def __init__(self, study: Study, sums: Sums, fill: Fill | None) -> None:
+        space = Space(study, np.zeros(0, dtype=bool), fill(study) if fill else None)
         space.recentre(sums.means, sums.census.active)
         variances = sums.covariance.diagonal()[space.numbers]
         space.number_block.constant = variances <= (ROUNDING * sums.means[space.numbers]) ** 2
         Products.__init__(self, space)
-        self.matrix, self.sums = sums.covariance, sums
+        self.matrix, self.sums, self.fill = sums.covariance, sums, fill
 
     @property
     def _pass_cost(self) -> float:
@@ -77,24 +85,41 @@ class SummedProducts(TallProducts):
         return singular([root], k, rank, noise=1e-12)
 
 
-def summed(study: Study, earlier: Study | None, products: Any) -> tuple[Study, SummedProducts]:
-    """Read the partitions, unless the earlier study's sums hold for this one."""
+def summed(
+    study: Study, earlier: Study | None, products: Any, fill: Fill | None
+) -> tuple[Study, SummedProducts]:
+    """Read the partitions, unless the earlier study's sums hold for this one.
+
+    ``fill`` completes a study's cells, if gaps are imputed.
+    """
     options, table = study.options, study.table
-    if earlier is None or not products.sums.census.holds_for(study, earlier):
+    if not sums_hold(study, earlier, products):
         partitions, light = study.source.partitions, without_graph(study)
-        sums = reduce_partitions(partitions, _measure, _merge, light, None)
-        # A missing number counts as the mean, which is only known now.
-        if np.isin(table.numeric, list(sums.census.gaps)).any():
-            sums = reduce_partitions(partitions, _measure, _merge, light, sums.means)
+        sums = reduce_partitions(partitions, _measure, _merge, light, fill, None)
+        # A number that is still missing counts as the mean, which is only known now.
+        if (sums.known < sums.weight * (1 - 1e-12)).any():
+            sums = reduce_partitions(partitions, _measure, _merge, light, fill, sums.means)
         sums.census.refuse_weightless_levels(study, sums.means[len(table.numeric) :])
-        products = SummedProducts(replace(study, rows=_in_whole(study.rows, sums)), sums)
+        whole = replace(study, rows=_in_whole(study.rows, sums))
+        products = SummedProducts(whole, sums, fill)
     sums = products.sums
     notes = [note for note in study.notes if note not in study.rows.notes]
     if unusable := sums.census.unusable:
         which = "missing values" if options.missing == "drop" else "no active value"
         notes.append(Note(f"Set aside {plural(unusable, 'row')} with {which}."))
-    notes += gap_notes(table, sums.census.gaps, np.zeros_like(study.active))
+    notes += gap_notes(table, sums.census.gaps, study.imputed, options)
+    if sums.census.heavily_imputed:
+        notes.append(heavy_note(sums.census.heavily_imputed))
     return replace(study, rows=_in_whole(study.rows, sums), notes=notes), products
+
+
+def sums_hold(study: Study, earlier: Study | None, products: Any) -> bool:
+    """Whether the earlier study's rows, and its imputed values, are surely this one's."""
+    return (
+        earlier is not None
+        and products.sums.census.holds_for(study, earlier)
+        and study.imputation_settings == earlier.imputation_settings
+    )
 
 
 def partition_study(study: Study, part: pd.DataFrame, whole: Sums | None = None) -> Study:
@@ -130,21 +155,23 @@ def without_graph(study: Study) -> Study:
     return replace(study, source=source, table=table)
 
 
-def _measure(part: pd.DataFrame, _: int, study: Study, means: Floats | None) -> Sums:
+def _measure(
+    part: pd.DataFrame, _: int, study: Study, fill: Fill | None, means: Floats | None
+) -> Sums:
     width, numbers = len(study.table.variable), len(study.table.numeric)
     centre: Floats = np.zeros(width)
     covariance: Floats = np.zeros((width, width))
     if not len(part):
         return Sums(0, 0, np.zeros(numbers), centre, covariance, Census())
     own = partition_study(study, part)
-    rows, cells = own.rows, own.table.cells
+    rows, cells = own.rows, fill(own) if fill else own.table.cells
     weights = rows.weights(rows.active)
     if means is not None:
         filled = np.where(np.isnan(cells.numbers), means[:numbers, None], cells.numbers)
         cells = replace(cells, numbers=filled)
     known = np.full(numbers, weights.sum())
     known[cells.gappy] = ~np.isnan(cells.numbers[cells.gappy]) @ weights
-    squared = weights.sum() if rows.sampling is None else weights @ rows.sampling
+    squared = (weights * rows.unit_weights).sum()
     if weights.any():
         space = Space(own, np.zeros(0, dtype=bool), cells)
         centre, covariance = space.means, covariance_matrix(space)

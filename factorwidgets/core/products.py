@@ -15,8 +15,10 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
+from .blocks import Block
 from .covariance import covariance_matrix, covariances_of
 from .eigen import DENSE_UP_TO, Spectrum, eigen, lanczos, oriented, singular
+from .imputed import ImputedBlock
 from .space import Space
 
 T = TypeVar("T")
@@ -67,10 +69,7 @@ class Products(ABC):
         space = self.space
         variances = np.empty(space.width)
         for place, block in space.blocks():
-            numbers = block is space.number_block
-            variances[place] = (
-                self._number_variances() if numbers else block.variances(space.masses)
-            )
+            variances[place] = self._variances(place, block)
         variances[space.numbers][space.number_block.constant] = 0
         return variances
 
@@ -90,6 +89,10 @@ class Products(ABC):
     def covariances(self, loadings: Floats) -> Floats:
         """The covariance of every column with each of the scores ``loadings.T @ c``."""
         return self.space.covariances(loadings)
+
+    def among(self, columns: Ints) -> Floats:
+        """The covariance matrix of a few columns."""
+        return covariances_of(self.space, columns)
 
     def links(self, part: Part, columns: Ints) -> Floats:
         """For each of ``columns``, the weighted sum of its squared covariances with the part."""
@@ -111,8 +114,8 @@ class Products(ABC):
     ) -> Spectrum:
         """The eigenproblem, by this shape's own route."""
 
-    def _number_variances(self) -> Floats:
-        return self.space.number_block.variances(self.space.masses)
+    def _variances(self, place: slice, block: Block) -> Floats:
+        return block.variances(self.space.masses)
 
     def _decompose(self, parts: Sequence[Part], k: int, whole: bool) -> Spectrum:
         joined = Part.join(parts)
@@ -178,14 +181,20 @@ class TallProducts(Products):
         used = as_slice(np.flatnonzero(loadings.any(axis=1)))
         return self.matrix[used].T @ loadings[used]
 
+    def among(self, columns: Ints) -> Floats:
+        return self.matrix[np.ix_(columns, columns)]
+
     def _links(self, parts: Sequence[Part], columns: Ints) -> Floats:
         weights, links = _weights(parts, self.space.width), np.empty((len(parts), len(columns)))
         for some in chunks(len(columns), self.space.width):
             links[:, some] = weights @ self.matrix[:, as_slice(columns[some])] ** 2
         return links
 
-    def _number_variances(self) -> Floats:
-        return self.matrix.diagonal()[self.space.numbers]
+    def _variances(self, place: slice, block: Block) -> Floats:
+        if isinstance(block, ImputedBlock):
+            return np.maximum(self.matrix.diagonal()[place], 0) * block.varies
+        numbers = block is self.space.number_block
+        return self.matrix.diagonal()[place] if numbers else super()._variances(place, block)
 
     def _solve(
         self, parts: Sequence[Part], joined: Part, k: int, rank: int, whole: bool
@@ -200,9 +209,8 @@ class TallProducts(Products):
     def _pass_cost(self) -> float:
         """Of reading the rows, in cells of the matrix. With many rare levels, it is the lesser."""
         space = self.space
-        if space.cells.fuzzy is not None:
-            return np.inf
-        return space.n_rows * (4 * space.levels.start + 16 * len(space.cells.codes))
+        terms = 1 if space.cells.fuzzy is None else 1 + len(space.cells.fuzzy.scores)
+        return space.n_rows * (4 * space.levels.start + 16 * terms * len(space.cells.codes))
 
 
 class WideProducts(Products):

@@ -15,7 +15,7 @@ def reconstruct(fit: Fit, n_axes: int) -> pd.DataFrame:
     """The active columns, predicted from the first axes."""
     study, axes, space = fit.study, fit.axes, fit.axes.space
     table, source = study.table, study.source
-    columns = np.flatnonzero(study.active[table.variable])
+    columns = np.flatnonzero(study.active[table.variable] & ~space.nonresponse)
     require_memory(3 * len(columns) * space.n_rows, "The rebuilt table", "Analyse fewer rows.")
     if n_axes > axes.k:
         axes = Axes(axes.products, axes.parts, n_axes)
@@ -49,7 +49,7 @@ def completed(fit: Fit) -> pd.DataFrame:
     lines = np.flatnonzero(table.cells.gappy)
     if len(lines):
         known = study.source.numbers(table.numeric[lines])
-        numbers = np.where(np.isnan(known), space.cells.numbers[lines], known)
+        numbers = np.where(np.isnan(known) & analysed, space.cells.numbers[lines], known)
         numbers = np.where(np.isnan(numbers) & analysed, space.means[lines, None], numbers)
         positions = table.numeric[lines].tolist()
         dtypes = frame.dtypes.iloc[positions].tolist()
@@ -62,7 +62,7 @@ def completed(fit: Fit) -> pd.DataFrame:
     categorical = np.isin(np.arange(len(study.active)), table.categorical)
     for position, gap in table.gaps(table.cells, categorical).items():
         if (gap := gap & analysed).any():
-            lines = np.flatnonzero(table.variable == position)
+            lines = np.flatnonzero((table.variable == position) & ~space.nonresponse)
             shares = space.take(np.flatnonzero(gap)).centred(lines) + space.means[lines, None]
             labels = np.array(study.source.levels(position).labels, dtype=object)
             column = study.source.column(position)
@@ -73,13 +73,14 @@ def completed(fit: Fit) -> pd.DataFrame:
 def indicators(fit: Fit) -> pd.DataFrame:
     """One column for each level: 1 where the row holds it."""
     space = fit.axes.space
-    columns: Ints = fit.held_levels + space.levels.start
+    levels = fit.held_levels[~space.nonresponse[space.levels][fit.held_levels]]
+    columns: Ints = levels + space.levels.start
     require_memory(2 * len(columns) * space.n_rows, "The indicator table", "Analyse fewer rows.")
     values = np.empty((0, space.n_rows))
     if len(columns):
         values = (space.centred(columns) + space.means[columns, None]).round(14)
     values[:, fit.study.rows.aside] = np.nan
-    names = fit.study.table.categories[fit.held_levels]
+    names = fit.study.table.categories[levels]
     return pd.DataFrame(values.T, index=fit.study.source.index.view(), columns=names)
 
 

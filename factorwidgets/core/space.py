@@ -8,8 +8,11 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, as_slice, chunks, count, is_sparse
 from ..tables.study import Study
 from ..tables.table import Cells
-from .blocks import Block, CountBlock, FuzzyBlock, NumberBlock
+from .blocks import Block, CountBlock, NumberBlock
+from .imputed import ImputedBlock
 from .indicators import IndicatorBlock
+
+LevelBlock = IndicatorBlock | ImputedBlock
 
 
 class Space:
@@ -44,6 +47,10 @@ class Space:
         self.family = table.variable.copy()
         self.family[self.counts] = -1 - table.count_table
         self.family[self.numbers] = -1 - self.width
+        # The "(missing)" levels of imputed variables stand beside the answers, which sum to 1.
+        self.nonresponse = np.zeros(self.width, dtype=bool)
+        if cells.fuzzy is not None:
+            self.nonresponse[self.levels] = cells.fuzzy.nonresponse
 
     def over(self, cells: Cells, exposure: Floats | None) -> "Space":
         """Other rows, centred like these. Only what needs no masses can be asked of them."""
@@ -68,11 +75,18 @@ class Space:
         self.number_block.means = means[self.numbers]
         self.level_block = self._levels(self.cells, None, means[self.levels])
 
+    def without_levels(self, levels: Mask) -> "Space":
+        """No rows, and this centring but for those levels, whose holders will count as average."""
+        other = copy.copy(self)
+        other.means = self.means.copy()
+        other.means[self.levels][levels] = 0
+        return other.take(np.empty(0, np.intp))
+
     def _levels(
         self, cells: Cells, masses: Floats | None, means: Floats | None
-    ) -> IndicatorBlock | FuzzyBlock | None:
+    ) -> LevelBlock | None:
         if cells.fuzzy is not None:
-            return FuzzyBlock.of(cells.fuzzy, self._sizes, masses, means)
+            return ImputedBlock(cells.codes, cells.fuzzy, self._sizes, masses, means)
         return IndicatorBlock(cells.codes, self._sizes, masses, means) if len(self._sizes) else None
 
     def take(self, rows: Ints) -> "Space":
@@ -84,7 +98,7 @@ class Space:
         """Each block that has columns, with its place."""
         return ((place, block) for place, block in self._typed_blocks() if block.width)
 
-    def _typed_blocks(self) -> Iterator[tuple[slice, NumberBlock | CountBlock | IndicatorBlock]]:
+    def _typed_blocks(self) -> Iterator[tuple[slice, NumberBlock | CountBlock | LevelBlock]]:
         yield self.numbers, self.number_block
         if self.count_block:
             yield self.counts, self.count_block
@@ -153,7 +167,7 @@ class Space:
         family = self.family[columns[columns >= self.numbers.stop]]
         if len(family):
             names, chosen = np.unique(family, return_counts=True)
-            whole = self.means > 0
+            whole = (self.means > 0) & ~self.nonresponse
             whole[self.counts] &= self.count_reference
             every = np.sort(self.family[whole])
             sizes = np.searchsorted(every, names, "right") - np.searchsorted(every, names)

@@ -9,13 +9,14 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, ratio
 from ..core.axes import Axes
-from ..core.blocks import NumberBlock
 from ..core.elements import dimensions
 from ..core.fit import Fit
 from ..errors import InputError, quote
 from ..presentation import ClusterPresentation
+from ..tables.table import Cells
 from . import kmeans, tails, ward
-from .describe import RowsDescription, compare_means, describe_rows, significant
+from .classes import Classes
+from .describe import RowsDescription, classes_of, compare_means, describe_rows, significant
 
 if TYPE_CHECKING:
     from ..methods.analysis import Analysis
@@ -132,29 +133,19 @@ class Clustering(ClusterPresentation):
     def variables(self) -> pd.DataFrame:
         """Each variable's link with the partition: ``eta2`` for numbers, ``chi2`` for levels."""
         fit, table = self._fit, self._fit.study.table
-        space, n, k = fit.axes.space, fit.sample_size, self.n_clusters
-        weights = fit.study.rows.weights(fit.study.rows.active)
-        weights /= weights.sum()
-        members = (self._codes == np.arange(k)[:, None]) * weights
-        sizes = members.sum(axis=1)
-
-        numbers = NumberBlock.fit(space.cells.numbers, space.cells.gappy, weights)
-        variances = np.where(numbers.constant, 0, numbers.variances(weights))
-        eta2 = ratio(numbers.back(members) ** 2 @ (1 / sizes), variances)
-        tests = {"eta2": eta2, "p_value": tails.explained_share(eta2, k - 1, n)}
-        parts = [pd.DataFrame(tests, index=fit.study.source.columns[table.numeric])]
-        if levels := space.level_block:
-            joint = (levels.back(members) + np.outer(levels.means, sizes)).round(14)
-            shares, starts = joint.sum(axis=1), table.starts
-            expected = np.outer(shares, sizes)
-            chi2 = n * np.add.reduceat(ratio((joint - expected) ** 2, expected, 0).sum(1), starts)
-            df = (np.add.reduceat(1.0 * (shares > 0), starts) - 1) * (k - 1)
-            tests = {
-                "chi2": chi2,
-                "df": df,
-                "p_value": np.where(df, tails.chi_square(chi2, df), np.nan),
-            }
-            parts.append(pd.DataFrame(tests, index=fit.study.source.columns[table.categorical]))
+        members = (self._codes == np.arange(self.n_clusters)[:, None]) & fit.study.rows.active
+        classes, names = classes_of(fit, members), fit.study.source.columns
+        numbers, eta2 = classes.numbers, classes.eta2
+        p_values = tails.explained_share(
+            eta2, classes.n_classes[numbers] - 1, classes.size[numbers]
+        )
+        counts = (classes.values * classes.scale[:, None])[classes.levels]
+        counts[fit.nonresponse] = 0
+        tests = [_independence(one) for one in np.split(counts, table.starts)[1:]]
+        parts = [
+            pd.DataFrame({"eta2": eta2, "p_value": p_values}, names[table.numeric]),
+            pd.DataFrame(tests, names[table.categorical], ["chi2", "df", "p_value"], float),
+        ]
         found = pd.concat([part for part in parts if len(part)] or parts)
         return found.reindex(columns=["eta2", "chi2", "df", "p_value"]).sort_values("p_value")
 
@@ -167,8 +158,10 @@ class Clustering(ClusterPresentation):
         roles, scores = self._fit.study.rows, self._tree.scores
         chosen = (self._codes == cluster - 1) & roles.active
         found = describe_rows(self._fit, chosen, roles.active, alpha)
-        weights = roles.masses * self._fit.sample_size
-        axes = compare_means(scores, np.zeros(len(scores), dtype=bool), weights * chosen, weights)
+        none, members = np.empty(0, np.intp), np.array([chosen, roles.active & ~chosen])
+        cells = Cells(scores, scores[:0], self._fit.study.table.cells.codes[:0])
+        units = ratio(roles.masses, roles.repeats, undefined=0)
+        axes = compare_means(Classes(cells, none, none > 0, members, roles.masses, units))
         table = significant(axes, dimensions(len(scores)), -axes["vtest"], alpha)
         return ClusterDescription(found.numeric, found.categories, found.counts, table)
 
@@ -219,3 +212,12 @@ class Clustering(ClusterPresentation):
             f"{self.n_clusters} clusters of {sizes} rows, with {share:.0%} of the inertia of "
             f"{self.n_axes} ax{'i' if self.n_axes == 1 else 'e'}s between them."
         )
+
+
+def _independence(counts: Floats) -> tuple[float, float, float]:
+    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
+    if min(counts.shape) < 2:
+        return 0, 0, np.nan
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    chi2, df = ((counts - expected) ** 2 / expected).sum(), np.prod(np.array(counts.shape) - 1)
+    return chi2, df, float(tails.chi_square(chi2, df))

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask, ratio
-from ..core.blocks import NumberBlock
 from ..core.elements import Categories, Columns, Variables
 from ..core.fit import Fit
+from ..core.observed import count_sizes
 from ..errors import InputError
 from ..tables.options import proportion
 from . import tails
+from .classes import Classes
 
 
 class Tables:
@@ -63,31 +64,40 @@ def describe_axis(
     alpha: float,
 ) -> AxisDescription:
     """Test every variable and category against the axis at that position."""
-    n, table = fit.sample_size, fit.study.table
+    table, links = fit.study.table, fit.links(fit.observed)
+    cor, sizes = (
+        links.correlations[:, axis],
+        np.full(len(table.variable), fit.effective_sizes[axis]),
+    )
+    if fit.observed:
+        sizes[fit.observed.columns] = fit.observed.sizes[:, axis]
+    if len(table.counted) and not fit.study.rows.equally_weighted:
+        least = fit.effective_sizes[axis]
+        sizes[fit.axes.space.counts] = count_sizes(fit.study, fit.axes, axis, least)
+    p_values = tails.explained_share(cor**2, 1, sizes)
 
-    correlation = columns._array("cor")[:, axis]
+    correlation = cor[columns._columns]
     numeric = {
         "correlation": correlation,
-        "p_value": tails.explained_share(correlation**2, 1, n),
+        "p_value": p_values[columns._columns],
         "active": ~columns._array("supplementary"),
     }
 
     lines = np.isin(variables._positions, table.categorical)
-    eta2 = variables._array("coord")[lines, axis]
+    ranks, firsts = variables._ranks[lines], table.starts + fit.axes.space.levels.start
+    eta2 = np.minimum(variables._summed(links.between)[lines, axis], 1)
     categorical = {
-        "eta2": eta2,
-        "p_value": tails.explained_share(eta2, variables._ranks[lines], n),
+        "eta2": np.where(ranks > 0, eta2, np.nan),
+        "p_value": tails.explained_share(eta2, ranks, sizes[firsts]),
         "active": ~variables._array("supplementary")[lines],
     }
 
-    owner, held = table.variable[categories._columns], categories._shares > 0
-    means = np.where(held, categories._means[:, axis], 0)
-    centres = ratio(np.bincount(owner, means), np.bincount(owner, held))
+    owner, means = table.variable[categories._columns], links.means[categories._columns, axis]
+    answers = np.isfinite(means) & ~fit.nonresponse[categories._levels]
+    centres = ratio(np.bincount(owner, np.where(answers, means, 0)), np.bincount(owner, answers))
     levels = {
-        "estimate": np.where(held, means - centres[owner], np.nan),
-        "p_value": tails.explained_share(
-            fit.axes.correlations[categories._columns, axis] ** 2, 1, n
-        ),
+        "estimate": means - centres[owner],
+        "p_value": p_values[categories._columns],
         "active": ~categories._array("supplementary"),
     }
     return AxisDescription(
@@ -99,61 +109,70 @@ def describe_axis(
 
 def describe_rows(fit: Fit, chosen: Mask, among: Mask, alpha: float) -> RowsDescription:
     """Compare the chosen rows with all the rows of ``among``, on every analysed variable."""
-    roles, table, source = fit.study.rows, fit.study.table, fit.study.source
-    weights = roles.weights(among)
-    inside = np.where(chosen, weights, 0)
-    if not inside.any() or np.array_equal(inside, weights):
+    table, source = fit.study.table, fit.study.source
+    members = np.array([chosen & among, among & ~chosen])
+    weights = fit.study.rows.weights(among)
+    if not (members @ weights).all():
         raise InputError("Choose some of the analysed rows, but not all, to compare with the rest.")
-    n = roles.sample_size(among)
-    weights, inside = weights * (n / weights.sum()), inside * (n / weights.sum())
-    n_inside = inside.sum()
+    classes = classes_of(fit, members)
+    numeric = compare_means(classes)
 
-    cells = fit.axes.space.cells
-    numeric = compare_means(cells.numbers, cells.gappy, inside, weights)
-
-    found, marked = np.zeros((2, 0))
-    if levels := fit.axes.space.level_block:
-        sums = levels.back(np.array([inside, weights])) + np.outer(levels.means, [n_inside, n])
-        found, marked = np.maximum(sums[fit.held_levels].T, 0)
+    held = fit.held_levels
+    (found, others), (drawn, rest) = (
+        x[classes.levels][held].T for x in (classes.values, classes.weights)
+    )
     categories = {
-        "percent_in_rows": 100 * found / n_inside,
-        "overall_percent": 100 * marked / n,
-        "percent_of_category": 100 * ratio(found, marked),
-    }
-    categories |= _tested(tails.hypergeometric(found, marked, n_inside, n))
-
-    found, marked = cells.counts @ inside, cells.counts @ weights
-    drawn, total = (np.bincount(table.count_table, x)[table.count_table] for x in (found, marked))
-    counts = {
         "percent_in_rows": 100 * ratio(found, drawn),
-        "overall_percent": 100 * ratio(marked, total),
-        "count_in_rows": found,
+        "overall_percent": 100 * ratio(found + others, drawn + rest),
+        "percent_of_category": 100 * ratio(found, found + others),
     }
-    counts |= _tested(tails.hypergeometric(found, marked, drawn, np.maximum(total, 1)))
+    scale = classes.scale[classes.levels][held]
+    draw = (one * scale for one in (found, found + others, drawn, drawn + rest))
+    categories |= _tested(tails.hypergeometric(*draw))
 
+    counts = _compare_counts(fit, members[0] * weights, weights)
     return RowsDescription(
         significant(numeric, source.columns[table.numeric], -numeric["vtest"], alpha),
-        significant(categories, table.categories[fit.held_levels], -categories["vtest"], alpha),
+        significant(categories, table.categories[held], -categories["vtest"], alpha),
         significant(counts, source.columns[table.counted], -counts["vtest"], alpha),
     )
 
 
-def compare_means(
-    values: Floats, gappy: Mask, inside: Floats, weights: Floats
-) -> dict[str, Floats]:
-    """The v-test of each line's mean in a subset, drawn without replacement from all rows."""
-    n, n_inside = weights.sum(), inside.sum()
-    block = NumberBlock.fit(values, gappy, weights / n)
-    deviation = np.sqrt(np.where(block.constant, 0, block.variances(weights / n)))
-    rows = np.flatnonzero(inside)
-    subset, masses = block.over(values[:, rows], gappy), inside[rows] / n_inside
-    shift = subset.back(masses[None])[:, 0]
+def classes_of(fit: Fit, members: Mask) -> Classes:
+    """The table as it was given, under the user's weights."""
+    roles, table = fit.study.rows, fit.study.table
+    weights = roles.weights(np.logical_or.reduce(members))
+    return Classes(table.cells, table.sizes, fit.nonresponse, members, weights, roles.unit_weights)
+
+
+def compare_means(classes: Classes) -> dict[str, Floats]:
+    """The v-test of each number's mean in the first of two classes, as if drawn from both."""
+    lines = classes.numbers
+    weights, seen = classes.weights[lines, 0], classes.total[lines] > 0
+    shift = ratio(classes.values[lines, 0], weights)
+    vtest = np.sign(shift) * np.sqrt(classes.eta2 * np.maximum(classes.size[lines] - 1, 0))
     return {
-        "mean_in_rows": block.means + shift,
-        "overall_mean": block.means,
-        "sd_in_rows": np.sqrt(np.maximum(subset.variances(masses) - shift**2, 0)),
-        "overall_sd": deviation,
-        **_tested(ratio(shift, deviation) * np.sqrt(n_inside * max(n - 1, 0) / (n - n_inside))),
+        "mean_in_rows": classes.centres + shift,
+        "overall_mean": np.where(seen, classes.centres, np.nan),
+        "sd_in_rows": np.sqrt(np.maximum(ratio(classes.squares[lines, 0], weights) - shift**2, 0)),
+        "overall_sd": np.sqrt(classes.variances),
+        **_tested(vtest),
+    }
+
+
+def _compare_counts(fit: Fit, inside: Floats, weights: Floats) -> dict[str, Floats]:
+    """Each column against the total of its table, which a supplementary one only joins itself."""
+    table, reference = fit.study.table, fit.axes.space.count_reference
+    found, marked = table.cells.counts @ inside, table.cells.counts @ weights
+    drawn, total = (
+        np.bincount(table.count_table, own * reference)[table.count_table] + own * ~reference
+        for own in (found, marked)
+    )
+    return {
+        "percent_in_rows": 100 * ratio(found, drawn),
+        "overall_percent": 100 * ratio(marked, total),
+        "count_in_rows": found,
+        **_tested(tails.hypergeometric(found, marked, drawn, total)),
     }
 
 

@@ -6,163 +6,59 @@ rebuilt as fuzzy indicators. Each round solves every row's gaps exactly for the 
 has the same fixed point as overwriting them once, and reaches it in far fewer rounds.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import contextlib
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, chunks, count, ratio, require_memory
+from ..arrays import Floats, Ints, Mask, Selector, as_slice, chunks, count, ratio, require_memory
 from ..core.eigen import eigen
 from ..core.space import Space
 from ..errors import InputError, Note, plural, quote
 from ..tables.study import Study
-from ..tables.table import Cells, Table
+from . import signal
+from .extrapolation import Extrapolation
+from .imputer import Imputer, ShrunkAxes, variables_of
 
 
-def _anywhere(gaps: dict[int, Mask], n_rows: int) -> Mask:
-    """The rows that have a gap; or all, if so many do that picking them out would cost more."""
-    incomplete = np.logical_or.reduce([np.zeros(n_rows, dtype=bool), *gaps.values()])
-    return incomplete | (count(incomplete) > 0.8 * n_rows)
+class ImputationRule(NamedTuple):
+    """How a method weighs the columns of the table while it is being completed."""
+
+    scaled: Mask  # the numbers that are divided by their deviation
+    blocks: Ints | None = None  # numbers the columns that share a first eigenvalue, as in MFA
+    levels_only: bool = False  # whether the noise is estimated as in MCA
 
 
-class _Gaps:
-    """The rows that have gaps in active variables, on some columns of a space."""
-
-    def __init__(
-        self,
-        table: Table,
-        space: Space,
-        gaps: dict[int, Mask],
-        columns: Ints,
-        rows: Ints | None = None,
-    ) -> None:
-        if rows is None:
-            rows = np.flatnonzero(_anywhere(gaps, space.n_rows))
-        require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
-        holes = np.zeros((len(columns), len(rows)), dtype=bool)
-        for line, position in enumerate(table.variable[columns].tolist()):
-            if position in gaps:
-                holes[line] = gaps[position][rows]
-        self.rows, self.mask, self.cells = rows, holes.astype(float), np.flatnonzero(holes)
-        self.lines = np.arange(len(columns)).repeat(holes.sum(axis=1))
-        self.places = self.cells - self.lines * len(rows)
-        some = space if len(rows) == space.n_rows else space.take(rows)
-        self.known = np.ascontiguousarray(some.centred(columns))
-        self.known.ravel()[self.cells] = 0
+class _LostLevel(InputError):
+    """The imputed fractions of a level are negative enough to cancel the rows that hold it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Imputer:
-    """The axes that the gaps are rebuilt from. Values are those of ``space``, so centred once."""
+def impute(study: Study, space: Space, rule: ImputationRule, n_axes: int | None = None) -> Imputer:
+    """Find the fixed point, on the axes that the options ask for.
 
-    space: Space
-    table: Table
-    active: Mask
-    columns: Ints
-    means: Floats
-    roots: Floats  # of each column's weight
-    vectors: Floats
-    shrinkage: Floats
-    notes: tuple[Note, ...] = ()
-
-    def predicted(self, gaps: _Gaps) -> Floats:
-        """What each row's known values imply for its gaps.
-
-        Its scores t satisfy ``t = V.T @ z``, where ``z`` is itself rebuilt from t in the gaps: a
-        small linear system for each row.
-        """
-        k, loadings = len(self.shrinkage), self.vectors.T * self.roots
-        squares = self.vectors.T[:, None] * (self.vectors * self.shrinkage).T
-        absent = np.vstack([*squares, loadings * self.means]) @ gaps.mask
-        systems = np.eye(k)[..., None] - absent[: k * k].reshape(k, k, absent.shape[1])
-        scores = loadings @ gaps.known + absent[k * k :] - (loadings @ self.means)[:, None]
-        for pivot in range(k):  # all rows at once; the systems need no pivoting
-            for line in range(k):
-                if line != pivot:
-                    factor = systems[line, pivot] / systems[pivot, pivot]
-                    systems[line] -= factor * systems[pivot]
-                    scores[line] -= factor * scores[pivot]
-        back = ratio(self.vectors * self.shrinkage, self.roots[:, None], undefined=0)
-        filled = self.means.take(gaps.lines)
-        for weights, line in zip(back.T, scores / systems.diagonal().T, strict=True):
-            filled += weights.take(gaps.lines) * line.take(gaps.places)
-        return filled
-
-    def complete(self, cells: Cells, exposure: Floats | None, holes: Mapping[int, Mask]) -> Cells:
-        """Those cells, with the gaps of the active variables filled."""
-        space = self.space.over(cells, exposure)
-        gaps = _Gaps(self.table, space, dict(holes), self.columns)
-        column, row = self.columns[gaps.lines], gaps.rows[gaps.places]
-        values = self.predicted(gaps) + space.means[column]
-
-        numeric, numbers, fuzzy = column < space.numbers.stop, cells.numbers, None
-        if numeric.any():
-            numbers = numbers.copy()
-            numbers[column[numeric], row[numeric]] = values[numeric]
-        imputed = self.table.imputed_levels(self.active)
-        if imputed.any() or not numeric.all():
-            levels = np.arange(space.levels.start, space.width)
-            require_memory(
-                2 * len(levels) * space.n_rows, "Imputing answers", "Use missing='mean'."
-            )
-            fuzzy = (space.centred(levels) + space.means[levels, None]).round()
-            fuzzy[imputed] = 0
-            fuzzy[column[~numeric] - space.levels.start, row[~numeric]] = values[~numeric]
-        return replace(cells, numbers=numbers, fuzzy=fuzzy)
-
-
-def impute(
-    study: Study, space: Space, scaled: Mask, blocks: Ints | None, levels_only: bool
-) -> Imputer:
-    """Find the fixed point.
-
-    ``blocks`` numbers the columns that are together divided by their first eigenvalue, as an
-    MFA's groups are. With ``levels_only`` the noise is estimated as in MCA.
+    If they leave it open, it is on ``n_axes`` or on those that stand above the noise; and on fewer,
+    down to none, should the table have too few answers to go by.
     """
     table, options = study.table, study.options
+    nonresponse = table.missing_levels(study.imputed)
     usable = study.active[table.variable]
-    usable[space.levels] &= ~table.imputed_levels(study.active) & (space.means[space.levels] > 0)
+    usable[space.levels] &= ~nonresponse & (space.means[space.levels] > 0)
+    for line in np.flatnonzero(space.cells.gappy & space.number_block.constant).tolist():
+        usable[line] &= not np.isnan(space.cells.numbers[line, space.masses > 0]).all()
     columns = np.flatnonzero(usable)
     if not len(columns):
         raise InputError("There is nothing to impute from: the active rows have no values.")
-    holes = dict(study.gaps)
-    incomplete = _anywhere(holes, space.n_rows)
-    moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
-    gaps = _Gaps(table, space, holes, columns, moments.rows)
-    values = gaps.known.copy(order="C")
-    moments.update(values)
-    filled = ratio(moments.means, 1 - gaps.mask @ moments.masses, undefined=0)[gaps.lines]
-
-    weigh = _Weigher(study, space, columns, scaled, blocks)
-    rank = weigh.rank
-    n, change = study.rows.sample_size(study.rows.active), np.inf
-    for _ in range(options.impute_max_iter):
-        values.ravel()[gaps.cells] = filled
-        moments.update(values)
-        lost = (space.means[columns] + moments.means < 1e-9) & (columns >= space.levels.start)
-        if lost.any():
-            name, level = table.categories[int(columns[lost.argmax()]) - space.levels.start]
-            raise InputError(
-                f"Imputing {quote(name)} leaves no share to its level {quote(level)}: there are "
-                "too few answers to go by. Lower impute_components, or use missing='mean'."
-            )
-        metric = weigh(moments)
-        k = max(min(options.impute_components, rank - 1, space.n_active - 2, int(n) - 2), 0)
-        spectrum, vectors = moments.leading(np.arange(len(columns)), metric, k + 1)
-        k = min(k, len(spectrum))
-        rest = max(metric @ moments.variances - spectrum[:k].sum(), 0) / max(rank - k, 1)
-        if not levels_only and k:
-            rest *= n * rank / (min(rank, n - 1) * (n - 1 - k))
-        noise = min(rest, spectrum[k]) if k < len(spectrum) else 0
-        shrinkage = np.minimum(1 - noise / spectrum[:k], 1 - 1e-9)
-        axes = (moments.means, np.sqrt(metric), vectors[:, :k], shrinkage)
-        imputer = Imputer(space, table, study.active, columns, *axes)
-        before, filled = filled, imputer.predicted(gaps)
-        per_deviation = ratio(1, np.sqrt(moments.variances), undefined=0).take(gaps.lines)
-        change = (np.abs(filled - before) * per_deviation).max(initial=0)
-        if change <= options.impute_tol:
-            break
-    notes = [Note(f"The imputation used {k} ax{'i' if k == 1 else 'e'}s.", warns=False)]
+    rounds = _Rounds(study, space, columns, rule)
+    if options.impute_components is not None:
+        axes, change = rounds.settle(options.impute_components, chosen=False)
+    else:
+        for k in range(rounds.axes_above_noise() if n_axes is None else n_axes, -1, -1):
+            with contextlib.suppress(_LostLevel):
+                axes, change = rounds.settle(k, chosen=True)
+                break
+    k = len(axes.shrinkage)
+    used = f"{k} ax{'i' if k == 1 else 'e'}s" if k else "no axis, so each gap is an average"
+    notes = [Note(f"The imputation used {used}.", warns=False)]
     if change > options.impute_tol:
         notes.append(
             Note(
@@ -171,11 +67,121 @@ def impute(
                 "or lower impute_components."
             )
         )
-    return replace(imputer, notes=tuple(notes))
+    centring = space.without_levels(nonresponse)
+    return Imputer(
+        centring, table.variable, table.categorical, nonresponse, columns, axes, tuple(notes)
+    )
+
+
+class _Rounds:
+    """The rows that have gaps, as centred ``columns`` of a space, and the rounds that fill them."""
+
+    def __init__(self, study: Study, space: Space, columns: Ints, rule: ImputationRule) -> None:
+        self._study, self._space, self._columns, self._rule = study, space, columns, rule
+        variables, self._starts = variables_of(study.table.variable[columns])
+        gaps, holes = study.gaps_to_fill, np.zeros((len(variables), space.n_rows), dtype=bool)
+        for line, position in enumerate(variables.tolist()):
+            if position in gaps:
+                holes[line] = gaps[position]
+        incomplete: Mask = np.logical_or.reduce(holes)
+        incomplete |= count(incomplete) > 0.8 * space.n_rows  # picking them out would cost more
+        self._moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
+        rows = self._moments.rows
+        require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
+        self._owner = np.arange(len(variables)).repeat(np.diff(self._starts, append=len(columns)))
+        self._gaps = holes[:, rows].astype(float)
+        self._cells = np.flatnonzero(holes[:, rows][self._owner])
+        self._lines, self._places = np.divmod(self._cells, max(len(rows), 1))
+        self._known = np.ascontiguousarray(space.take(rows).centred(columns))
+        self._known.ravel()[self._cells] = 0
+        self._values = self._known.copy()
+        self._moments.update(self._values)
+        answered = 1 - (self._gaps @ self._moments.masses)[self._owner]
+        self._averages = ratio(self._moments.means, answered, undefined=0)[self._lines]
+        self._weigh = _Weigher(study, space, columns, rule)
+        self._size = study.rows.sample_size(study.rows.active)
+
+    def axes_above_noise(self) -> int:
+        """Judged between the columns of a tall table, and between the rows of a wide one."""
+        moments, gaps, owner = self._filled_with(self._averages), self._gaps, self._owner
+        if (rank := self._weigh.rank) < 2:
+            return 0
+        if moments.tall:
+            overlaps = signal.overlap(gaps, moments.masses)[owner][:, owner]
+        else:
+            overlaps = signal.overlap(gaps.T, np.full(len(gaps), 1 / len(gaps)))
+            owner = np.arange(len(overlaps))
+        even, weighted = (
+            signal.pairwise(moments.products(metric), overlaps)
+            for metric in (self._weigh.evenly(moments), self._weigh(moments))
+        )
+        size = self._study.rows.effective_size() * overlaps.mean()
+        return max(
+            signal.above_chance(even, rank, size), signal.least_partial_correlation(weighted, owner)
+        )
+
+    def settle(self, n_axes: int, chosen: bool) -> tuple[ShrunkAxes, float]:
+        """The axes at the fixed point, and by how many deviations the last round moved a gap.
+
+        Where the number of axes was ``chosen`` for the user, rounds are extrapolated to keep a
+        click quick, and no level may lose over half of the share that its own rows give it.
+        """
+        options, shares = self._study.options, self._space.means[self._columns]
+        least = np.where(self._weigh.levels, shares / 2 if chosen else 1e-9, -np.inf) - shares
+        filled = predicted = self._averages
+        extrapolation, change = Extrapolation(depth=6 if chosen else 0), np.inf
+        for _ in range(options.impute_max_iter):
+            moments = self._filled_with(filled)
+            if (moments.means < least).any() and filled is not predicted:
+                extrapolation.forget()
+                moments = self._filled_with(filled := predicted)
+            if (lost := moments.means < least).any():
+                raise self._lost(int(self._columns[lost.argmax()]))
+            axes = self._axes(moments, n_axes)
+            scores = axes.scores(axes.loadings.T @ self._known, self._gaps, self._starts)
+            predicted = axes.means.take(self._lines)
+            for weights, line in zip(axes.rebuilding.T, scores, strict=True):
+                predicted += weights.take(self._lines) * line.take(self._places)
+            per_deviation = ratio(1, np.sqrt(moments.variances), undefined=0) * (axes.roots > 0)
+            step = (predicted - filled) * per_deviation.take(self._lines)
+            if (change := np.abs(step).max(initial=0)) <= options.impute_tol:
+                break
+            filled = extrapolation.after(predicted, step)
+        return axes, float(change)
+
+    def _filled_with(self, filled: Floats) -> "_Moments":
+        self._values.ravel()[self._cells] = filled
+        self._moments.update(self._values)
+        return self._moments
+
+    def _axes(self, moments: "_Moments", n_axes: int) -> ShrunkAxes:
+        metric, rank, n = self._weigh(moments), self._weigh.rank, self._size
+        k = max(min(n_axes, rank - 1, self._space.n_active - 2, int(n) - 2), 0)
+        spectrum: Floats = np.empty(0)
+        vectors: Floats = np.empty((len(metric), 0))
+        if k:
+            spectrum, vectors = moments.leading(slice(None), metric, k + 1)
+        k = min(k, len(spectrum))
+        rest = max(metric @ moments.variances - spectrum[:k].sum(), 0) / max(rank - k, 1)
+        if not self._rule.levels_only and k:
+            rest *= n * rank / (min(rank, n - 1) * (n - 1 - k))
+        noise = min(rest, spectrum[k]) if k < len(spectrum) else 0
+        shrinkage = np.minimum(1 - noise / spectrum[:k], 1 - 1e-9)
+        return ShrunkAxes(moments.means, np.sqrt(metric), vectors[:, :k], shrinkage)
+
+    def _lost(self, column: int) -> _LostLevel:
+        name, level = self._study.table.categories[column - self._space.levels.start]
+        return _LostLevel(
+            f"Imputing {quote(name)} leaves no share to its level {quote(level)}: there are too "
+            "few answers to go by. Lower impute_components, or use missing='mean'."
+        )
 
 
 class _Moments:
-    """Means and covariances as the gaps change. The complete rows of a tall table are read once."""
+    """Means and covariances as the gaps change. The complete rows of a tall table are read once.
+
+    ``matrix`` holds the covariances or, of a wide table, the centred and weighted columns.
+    """
 
     def __init__(self, space: Space, columns: Ints, incomplete: Ints) -> None:
         self.tall = len(columns) <= space.n_active
@@ -186,69 +192,77 @@ class _Moments:
         if self.tall:
             require_memory(6 * len(columns) ** 2, "This imputation", "Use missing='mean'.")
             self._squares = np.zeros((len(columns), len(columns)))
-            fixed = np.delete(np.arange(space.n_rows), incomplete)
+            fixed = np.setdiff1d(np.flatnonzero(space.masses), incomplete, assume_unique=True)
             for some in chunks(len(fixed), len(columns), at_least=2048):
-                centred, masses = (
-                    space.take(fixed[some]).centred(columns),
-                    space.masses[fixed[some]],
-                )
-                self._sums += centred @ masses
-                self._squares += centred * masses @ centred.T
+                weighted = space.take(fixed[some]).centred(columns)
+                weighted *= (roots := np.sqrt(space.masses[fixed[some]]))
+                self._sums += weighted @ roots
+                self._squares += weighted @ weighted.T
 
     def update(self, values: Floats) -> None:
         self.means = self._sums + values @ self.masses
         if self.tall:
             weighted = values if self._even else values * np.sqrt(self.masses)
             squares = weighted @ weighted.T * (self._even or 1)
-            self._matrix = self._squares + squares - np.outer(self.means, self.means)
-            self.variances = np.maximum(self._matrix.diagonal(), 0)
+            self.matrix = self._squares + squares - self.means[:, None] * self.means
+            self.variances = np.maximum(self.matrix.diagonal(), 0)
         else:
-            self._matrix = (values - self.means[:, None]) * np.sqrt(self.masses)
-            self.variances = np.einsum("ji,ji->j", self._matrix, self._matrix)
+            self.matrix = (values - self.means[:, None]) * np.sqrt(self.masses)
+            self.variances = np.einsum("ji,ji->j", self.matrix, self.matrix)
 
-    def leading(self, lines: Ints, metric: Floats, k: int) -> tuple[Floats, Floats]:
+    def products(self, metric: Floats) -> Floats:
+        """Between the weighted columns of a tall table, or between the rows of a wide one."""
+        scaled = self.matrix * np.sqrt(metric)[:, None]
+        return scaled * np.sqrt(metric) if self.tall else scaled.T @ scaled
+
+    def leading(self, lines: Selector, metric: Floats, k: int) -> tuple[Floats, Floats]:
         """The first eigenvalues of some of the columns, and ``k`` eigenvectors."""
         root = np.sqrt(metric[lines])
         if self.tall:
-            return eigen(self._matrix[lines][:, lines] * root * root[:, None], k, len(lines))[:2]
-        scaled = self._matrix[lines] * root[:, None]
-        if len(lines) <= scaled.shape[1]:
-            return eigen(scaled @ scaled.T, k, len(lines))[:2]
-        values, rows, _ = eigen(scaled.T @ scaled, k, len(lines))
+            return eigen(self.matrix[lines][:, lines], k, len(root), root=root)[:2]
+        scaled = self.matrix[lines] * root[:, None]
+        if len(root) <= scaled.shape[1]:
+            return eigen(scaled @ scaled.T, k, len(root))[:2]
+        values, rows, _ = eigen(scaled.T @ scaled, k, len(root))
         return values, scaled @ rows / np.sqrt(values[: rows.shape[1]])
 
 
 class _Weigher:
     """The columns' weights for the table as it is now completed."""
 
-    def __init__(
-        self, study: Study, space: Space, columns: Ints, scaled: Mask, blocks: Ints | None
-    ) -> None:
-        self._scaled, self._centres = scaled[columns], space.means[columns]
-        self._levels = columns >= space.levels.start
-        self._counts = ~self._levels & (columns >= space.counts.start)
+    def __init__(self, study: Study, space: Space, columns: Ints, rule: ImputationRule) -> None:
+        self._scaled, self._centres = rule.scaled[columns], space.means[columns]
+        self.levels = columns >= space.levels.start
+        self._counts = ~self.levels & (columns >= space.counts.start)
         self._used = ~study.excluded[columns]
         numbers = columns < space.numbers.stop
         self._used[numbers] &= ~space.number_block.constant[columns[numbers]]
         family = space.family[columns]
         _, own_family, sizes = np.unique(family, return_inverse=True, return_counts=True)
-        self._used &= ~self._levels | (sizes[own_family] > 1)  # a single level only has rounding
+        self._used &= ~self.levels | (sizes[own_family] > 1)  # a single level only has rounding
         # One less than their number for each variable's levels, and each table's counts.
         self.rank = count(self._used) - len(np.setdiff1d(family[~numbers], family[~self._used]))
         self._blocks = []
-        if blocks is not None:
-            own = blocks[columns]
-            self._blocks = [np.flatnonzero(own == block) for block in np.unique(own)]
+        if rule.blocks is not None:
+            own = rule.blocks[columns]
+            order = np.argsort(own, kind="stable")
+            self._blocks = list(map(as_slice, np.split(order, variables_of(own[order])[1][1:])))
 
     def __call__(self, moments: _Moments) -> Floats:
         metric = np.where(self._scaled, ratio(1, moments.variances, undefined=0), 1.0)
         shares = self._centres + moments.means
-        metric[self._levels] = 1 / shares[self._levels]
+        metric[self.levels] = 1 / shares[self.levels]
         metric[self._counts] = self._centres[self._counts]
         metric *= self._used
         for lines in self._blocks:
-            inertia = metric[lines] @ moments.variances[lines]
-            if inertia > 1e-24 and len(lines) > 1:
+            inertias = metric[lines] * moments.variances[lines]
+            inertia = inertias.sum()
+            if inertia > 1e-24 and len(inertias) > 1:
                 inertia = moments.leading(lines, metric, 0)[0][0]
             metric[lines] *= 1 / inertia if inertia > 1e-24 else 0
         return metric
+
+    def evenly(self, moments: _Moments) -> Floats:
+        """Weights under which independent variables have one eigenvalue, 1, in every direction."""
+        shares = np.where(self.levels, self._centres + moments.means, 0)
+        return self._used * ratio(1 - shares, moments.variances, undefined=0)

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..arrays import Floats
+from ..arrays import Floats, ratio
 
 
-def explained_share(share: Floats, terms: ArrayLike, n: float) -> Floats:
+def explained_share(share: Floats, terms: ArrayLike, n: Floats) -> Floats:
     """The F-test of a share of variance explained by so many terms. With one, the t-test of r."""
     terms = np.asarray(terms, dtype=float)
     residual = np.where((terms > 0) & (n - 1 - terms > 0), n - 1 - terms, np.nan)
@@ -31,8 +31,9 @@ def hypergeometric(found: Floats, marked: Floats, drawn: ArrayLike, total: Array
     give, get the normal approximation.
     """
     x, m, n, size = np.broadcast_arrays(found, marked, drawn, total)
-    mean = n * m / size
-    deviation = np.sqrt(np.maximum(mean * (1 - m / size) * (size - n) / np.maximum(size - 1, 1), 0))
+    share = ratio(m, size, undefined=0)
+    mean = n * share
+    deviation = np.sqrt(np.maximum(mean * (1 - share) * (size - n) / np.maximum(size - 1, 1), 0))
     vtest = np.divide(x - mean, deviation, out=np.zeros(x.shape), where=deviation > 0)
     counts = np.array([x, m, n, size])
     exact = (np.abs(counts - counts.round()) < 1e-6).all(axis=0) & (deviation > 0)

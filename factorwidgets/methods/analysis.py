@@ -1,6 +1,7 @@
 """What all analyses share."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -11,15 +12,17 @@ from ..arrays import Floats, Mask
 from ..core import rebuild
 from ..core.elements import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
 from ..core.fit import Fit, Weighting, active_part, numbers_of
-from ..core.partitions import summed
+from ..core.partitions import summed, sums_hold
 from ..core.products import Products, products_for
 from ..core.space import Space
-from ..errors import InputError, Note, listing, plural, warn_of
+from ..errors import Frozen, InputError, Note, listing, plural, warn_of
 from ..inference.bootstrap import Bootstrap
 from ..inference.cluster import Clustering, Tree
 from ..inference.describe import AxisDescription, RowsDescription, describe_axis, describe_rows
 from ..inference.dominance import dominance_notes
-from ..inference.impute import Imputer, impute
+from ..inference.impute import ImputationRule, impute
+from ..inference.imputer import Imputer
+from ..inference.learning import learning_rows
 from ..inference.permutation import AxesTest, permutation_test
 from ..presentation import Presentation
 from ..tables.options import Options, row_choice, whole_number
@@ -39,23 +42,27 @@ COMMON_PARAMETERS = """n_components : int, default 5
         Groups (outside MFA, also columns) that are projected but do not build the axes.
     supplementary_rows : list or boolean mask
         The same for rows, by index label.
+    row_labels : column name, optional
+        The column that names the rows on maps and in reports, in place of the index.
     categorical, numeric : list
         Columns whose inferred type is overridden.
     freq_weights : column name or Series
         How many identical rows each row stands for.
     weights : column name or Series
         Sampling weights: the same map, with tests on Kish's effective sample size.
-    missing : {"mean", "impute", "drop", "raise"}, default "mean"
-        What to do about gaps. With "mean", a missing answer is the level "(missing)".
-    impute_components, impute_tol, impute_max_iter : default 2, 1e-6, 1000
-        The axes that "impute" uses, and when it stops: at a change of so many standard deviations.
+    missing : {"impute", "mean", "drop", "raise"}, default "impute"
+        What to do about gaps. With "mean", a missing answer is the active level "(missing)".
+    impute_components : int, optional
+        The number of axes that gaps are imputed from; by default, those above the noise.
+    impute_tol, impute_max_iter : default 1e-6, 1000
+        When the imputation stops: at a change of so many standard deviations, or so many rounds.
     keep_empty_rows : bool, default False
         Whether rows with no active value are analysed.
     flip : list of int
         Axes to mirror, numbered from 1."""
 
 
-class Analysis(Presentation):
+class Analysis(Presentation, Frozen):
     """A fitted factor analysis. It never changes: ``refit`` makes another."""
 
     _rules: ClassVar[Rules]
@@ -63,6 +70,7 @@ class Analysis(Presentation):
     _fit: Fit
     _first_notes: Sequence[Note] = ()
     _imputer: Imputer | None = None
+    _imputation_axes: int | None = None  # a resample keeps those of its table
     _filled: Cells | None = None
     # The MFA and group, or the Interaction and attribute, that this analysis came from.
     _parent: tuple[Any, Hashable] | None = None
@@ -95,21 +103,28 @@ class Analysis(Presentation):
         reference = self._count_reference(study)
         products: Products
         if study.source.partitions is not None:
-            before = (earlier._fit.study, earlier._fit.axes.products) if earlier else (None, None)
-            study, products = summed(study, *before)
+            before: tuple[Study | None, Any] = (
+                (earlier._fit.study, earlier._fit.axes.products) if earlier else (None, None)
+            )
+            if earlier is not None and sums_hold(study, *before):
+                self._imputer = earlier._imputer
+            elif study.imputes:
+                self._imputer = self._learn(study)
+            study, products = summed(study, *before, self._imputer.fill if self._imputer else None)
         elif earlier is not None and earlier._serves(study, reference):
             products, self._imputer = earlier._fit.axes.products, earlier._imputer
         else:
-            space = Space(study, reference, self._filled)
-            if study.imputes:
-                self._imputer = self._impute(study, space)
-                space = Space(
-                    study,
-                    reference,
-                    self._imputer.complete(space.cells, space.exposure, study.gaps),
-                )
-            products = products_for(space)
+            self._imputer = self._learn(study) if study.imputes else None
+            filled = self._imputer.fill(study) if self._imputer else self._filled
+            products = products_for(Space(study, reference, filled))
         self._fit = Fit(study, products, self._weigh(study, products))
+
+    def _learn(self, study: Study) -> Imputer:
+        """The model that fills the study's gaps."""
+        some, notes = learning_rows(study)
+        space = Space(some, self._count_reference(study))
+        imputer = impute(some, space, self._imputation_rule(study), self._imputation_axes)
+        return replace(imputer, notes=(*imputer.notes, *notes))
 
     def _serves(self, study: Study, count_reference: Mask) -> bool:
         """Whether this analysis's products hold for that study."""
@@ -129,6 +144,7 @@ class Analysis(Presentation):
     def _resampled(self, study: Study) -> Self:
         """The same method on other rows or values."""
         analysis = type(self).__new__(type(self))
+        analysis._imputation_axes = self._imputer.n_axes if self._imputer else None
         analysis._run(study)
         return analysis
 
@@ -140,8 +156,8 @@ class Analysis(Presentation):
     def _scaled(self, study: Study) -> Mask:
         return numbers_of(study) & study.options.scale
 
-    def _impute(self, study: Study, space: Space) -> Imputer:
-        return impute(study, space, self._scaled(study), blocks=None, levels_only=False)
+    def _imputation_rule(self, study: Study) -> ImputationRule:
+        return ImputationRule(self._scaled(study))
 
     def _count_reference(self, study: Study) -> Mask:
         """The count columns that make up the totals which their table is centred on."""
@@ -296,22 +312,24 @@ class Analysis(Presentation):
                 f"The matrix has {len(new.columns):,} columns, and the analysed table had "
                 f"{width:,}. Without names they are matched by position, so give the same ones."
             )
-        new.row_names, imputed = new.index, study.options.missing == "impute"
-        cells, gaps = study.table.encode(new, study.active, imputed=imputed)
+        imputed = study.imputed
+        cells, gaps = study.table.encode(new, study.active, imputed=bool(imputed.any()))
         empty, incomplete = study.unusable(new, gaps)
         unplaced, exposure = empty | incomplete, None
         if study.rows.exposure is not None:
             live = study.active[study.table.counted] & (axes.space.means[axes.space.counts] > 0)
             exposure = live.astype(float) @ cells.counts
             unplaced |= exposure == 0
-        if imputed and gaps:
-            imputer = self._imputer or self._once(
-                "imputer", lambda: self._impute(study, axes.space)
-            )
-            cells = imputer.complete(cells, exposure, gaps)
+        gaps = {position: gap for position, gap in gaps.items() if imputed[position]}
+        if gaps or self._imputer:
+            cells = self._model_for_gaps().complete(cells, exposure, gaps)
         coord = axes.space.over(cells, exposure).scores(axes.loadings)
         coord[:, unplaced] = np.nan
         return by_axis(coord.T, new.index)
+
+    def _model_for_gaps(self) -> Imputer:
+        """For new rows, which can have gaps where the analysed ones had none."""
+        return self._imputer or self._once("imputer", lambda: self._learn(self._fit.study))
 
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
         """The active columns rebuilt from the first axes (by default those kept).
@@ -359,7 +377,7 @@ class Analysis(Presentation):
         """A short text: the table's size, the first eigenvalues and the notes."""
         lines = [self._headline(), *self._details(), ""]
         lines += [self.eigenvalues.head(self.n_components).head(8).round(3).to_string()]
-        return "\n".join(lines + [f"Note: {note.text}" for note in self._notes])
+        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
 
     def _headline(self) -> str:
         rows, extra = self._fit.study.rows.tally()
@@ -380,8 +398,3 @@ class Analysis(Presentation):
 
     def __repr__(self) -> str:
         return self.summary()
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("_"):
-            raise AttributeError(f"An analysis never changes. Use refit({name}=...) for a new one.")
-        super().__setattr__(name, value)

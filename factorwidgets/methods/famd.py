@@ -2,8 +2,7 @@
 
 from typing import Any, Unpack
 
-from ..core.space import Space
-from ..inference.impute import Imputer, impute
+from ..inference.impute import ImputationRule
 from ..tables.options import CommonOptions, Groups
 from ..tables.reading import to_source
 from ..tables.schema import Kind, Rules
@@ -40,5 +39,5 @@ class FAMD(Analysis):
     ) -> None:
         self._start(to_source(data), {"groups": groups, **options})
 
-    def _impute(self, study: Study, space: Space) -> Imputer:
-        return impute(study, space, self._scaled(study), study.table.variable, levels_only=False)
+    def _imputation_rule(self, study: Study) -> ImputationRule:
+        return ImputationRule(self._scaled(study), blocks=study.table.variable)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 import pandas as pd
 
 from ..core.partitions import SomeRows, partition_study, without_graph
+from ..errors import Frozen
 from .mfa_results import ByGroup
 
 if TYPE_CHECKING:
@@ -37,12 +38,12 @@ def _lazy(name: str) -> Any:
     return property(result)
 
 
-class LazyRows:
+class LazyRows(Frozen):
     """``rows`` of a Dask frame. Each result is a Dask frame or series: call ``.compute()``."""
 
     coord, contrib, cos2, dist = map(_lazy, ("coord", "contrib", "cos2", "dist"))
     mass, inertia, supplementary = map(_lazy, ("mass", "inertia", "supplementary"))
-    within_inertia = _lazy("within_inertia")
+    imputed, within_inertia = map(_lazy, ("imputed", "within_inertia"))
 
     def __init__(self, analysis: "Analysis", sample: Any) -> None:
         self._analysis, self._sample = analysis, sample
@@ -67,7 +68,8 @@ def _run(analysis: "Analysis", result: Callable[[Any], Any], part: pd.DataFrame)
         return result(analysis).iloc[:0]
     fit = analysis._fit
     study = partition_study(fit.study, part, cast(SomeRows, fit.study.rows).whole)
-    return result(_with_fit(analysis, fit.over(study)))
+    completed = analysis._imputer.fill(study) if analysis._imputer else study.table.cells
+    return result(_with_fit(analysis, fit.over(study, completed)))
 
 
 def _project(analysis: "Analysis", empty: pd.DataFrame, part: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +77,8 @@ def _project(analysis: "Analysis", empty: pd.DataFrame, part: pd.DataFrame) -> p
 
 
 def _detached(analysis: "Analysis") -> "Analysis":
-    return _with_fit(analysis, analysis._fit.over(without_graph(analysis._fit.study)))
+    fit = analysis._fit
+    return _with_fit(analysis, fit.over(without_graph(fit.study), fit.axes.space.cells))
 
 
 def _with_fit(analysis: "Analysis", fit: Any) -> "Analysis":

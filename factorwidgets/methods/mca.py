@@ -11,9 +11,8 @@ from ..arrays import Floats, ratio
 from ..core.elements import by_axis, dimensions
 from ..core.fit import Weighting, active_part, count_variables
 from ..core.products import Products
-from ..core.space import Space
 from ..errors import InputError
-from ..inference.impute import Imputer, impute
+from ..inference.impute import ImputationRule
 from ..tables.options import CommonOptions, Groups
 from ..tables.reading import to_source
 from ..tables.schema import Kind, Rules
@@ -72,8 +71,8 @@ class MCA(Analysis):
         part = active_part(study, products, scaled).times(self._share)
         return Weighting([part], scaled, self._share, dilated=not study.options.burt)
 
-    def _impute(self, study: Study, space: Space) -> Imputer:
-        return impute(study, space, self._scaled(study), blocks=None, levels_only=True)
+    def _imputation_rule(self, study: Study) -> ImputationRule:
+        return ImputationRule(self._scaled(study), levels_only=True)
 
     def _as_reported(self, values: Floats) -> Floats:
         return values**2 if self._fit.study.options.burt else values
@@ -113,10 +112,17 @@ class MCA(Analysis):
         if share == 1:
             raise InputError("Adjusted eigenvalues need at least two active variables.")
         values = axes.spectrum if axes.complete else axes.all_values
-        # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded.
-        shares = axes.space.means[axes.active.columns]
-        owner = self._fit.study.table.variable[axes.active.columns]
-        own = (1 - 2 * shares).sum() + (np.bincount(owner, shares) ** 2).sum()
+        # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded or
+        # answers imputed. Fractions have no formula, so their blocks are computed.
+        columns, metric = axes.active.columns, axes.active.metric / share
+        owner = self._fit.study.table.variable[columns]
+        imputed = np.unique(self._fit.study.table.variable[axes.space.nonresponse])
+        crisp = ~np.isin(owner, imputed)
+        shares = axes.space.means[columns[crisp]]
+        own = (1 - 2 * shares).sum() + (np.bincount(owner[crisp], shares) ** 2).sum()
+        for position in np.intersect1d(imputed, owner).tolist():
+            levels = owner == position
+            own += metric[levels] @ axes.products.among(columns[levels]) ** 2 @ metric[levels]
         between = ((values**2).sum() - own * share**2) / (1 - share)
         above = values[values > share * (1 + 1e-9)]
         return ((above - share) / (1 - share)) ** 2, float(between)

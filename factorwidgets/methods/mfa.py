@@ -11,11 +11,10 @@ from ..arrays import Floats, Mask, ratio
 from ..core.elements import by_axis, dimensions
 from ..core.fit import Weighting, count_variables, numbers_of, unit_metric
 from ..core.products import Part, Products
-from ..core.space import Space
 from ..errors import InputError, Note, listing, unknown
-from ..inference.impute import Imputer, impute
+from ..inference.impute import ImputationRule
 from ..inference.rv import RVTest, rv_test
-from ..tables.options import CommonOptions, Groups
+from ..tables.options import CommonOptions, Group, Groups
 from ..tables.reading import grouped, to_source
 from ..tables.schema import Kind, Rules
 from ..tables.study import Study
@@ -100,9 +99,9 @@ class MFA(Analysis):
         scales = np.array([group.scale for group in study.options.groups.values()])
         return numbers_of(study) & scales[study.schema.group_of[study.table.variable]]
 
-    def _impute(self, study: Study, space: Space) -> Imputer:
+    def _imputation_rule(self, study: Study) -> ImputationRule:
         groups = study.schema.group_of[study.table.variable]
-        return impute(study, space, self._scaled(study), groups, levels_only=False)
+        return ImputationRule(self._scaled(study), blocks=groups)
 
     @property
     def _notes(self) -> list[Note]:
@@ -234,6 +233,7 @@ class MFA(Analysis):
         method: type[Analysis] = FAMD
         if kinds[positions[0]] == Kind.COUNTS:
             method = CountAnalysis
+            options |= {"numeric": [], "groups": {name: Group(numeric, "counts")}}
         elif not categorical:
             method, options["scale"] = PCA, scale
         elif not numeric:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, count
 from ..errors import quote
+from .rows import HEAVILY_IMPUTED, imputed_shares
 from .sampled import needs_memory
 from .study import Study
 
@@ -21,6 +22,7 @@ class Census:
     unusable_gaps: "Counter[int]" = field(default_factory=Counter)
     gaps: "Counter[int]" = field(default_factory=Counter)  # of the rows that are not set aside
     most_gaps: int = 0  # in one of these
+    heavily_imputed: int = 0
     weightless: "Counter[int]" = field(default_factory=Counter)  # by level, the rows of weight 0
 
     @classmethod
@@ -36,7 +38,12 @@ class Census:
         held = table.cells.codes[:, rows.supplementary] + table.starts[:, None]
         weightless = Counter(dict(enumerate(np.bincount(held.ravel()).tolist())))
         most_gaps = int(by_row.max(where=kept, initial=0))
-        return cls(*rows.tally(), count(unusable), +unusable_gaps, +gaps, most_gaps, +weightless)
+        heavy = count(
+            kept & (imputed_shares(table, study.imputed, study.active) >= HEAVILY_IMPUTED)
+        )
+        return cls(
+            *rows.tally(), count(unusable), +unusable_gaps, +gaps, most_gaps, heavy, +weightless
+        )
 
     def __add__(self, other: "Census") -> "Census":
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}

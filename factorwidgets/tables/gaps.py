@@ -20,6 +20,9 @@ class Gaps(Mapping[int, Mask]):
     def __getitem__(self, position: int) -> Mask:
         return self._finders[position]()
 
+    def __contains__(self, position: object) -> bool:
+        return position in self._finders
+
     def __iter__(self) -> Iterator[int]:
         return iter(self._finders)
 

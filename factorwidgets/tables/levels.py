@@ -70,8 +70,9 @@ def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out
             )
         )
     if found.unused:
-        unused = listing(found.unused)
-        notes.append(Note(f"Unused levels of {quote(name)} left out: {unused}.", warns=False))
+        # They are not named: they can come from rows that were filtered out to keep them private.
+        unused = f"Unused levels of {quote(name)} left out, {found.unused:,} in all."
+        notes.append(Note(unused, warns=False))
     return Levels(
         codes=out,
         labels=[*found.kept, MISSING] if found.has_gaps else list(found.kept),
@@ -90,7 +91,7 @@ class _Order(NamedTuple):
     unchanged: bool
     numbers: bool
     twins: list[str]
-    unused: list[Any]
+    unused: int
 
 
 def _order(values: tuple[Any, ...], flags: bytes, declared: bool) -> _Order:
@@ -114,7 +115,7 @@ def _order(values: tuple[Any, ...], flags: bytes, declared: bool) -> _Order:
         unchanged=recode == list(range(len(recode))),
         numbers=all(map(_is_number, kept)),
         twins=_case_twins(kept),
-        unused=[label for label in labels if not (label in position or label in (None, MISSING))],
+        unused=sum(not (label in position or label in (None, MISSING)) for label in labels),
     )
 
 

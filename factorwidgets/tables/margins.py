@@ -15,13 +15,13 @@ _MOST_TEXTS = 100  # the columns in which its label is looked for
 _MOST_SEARCHED = 300  # beyond this many lines, only a sum of all the others is looked for
 
 
-def find_margins(counts: Any, labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
+def find_margins(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
     """The lines of ``counts`` that are labelled totals, and others that look like totals.
 
     A total is the sum of all the other lines, of the first ones, or of those just before it.
     """
     totals = np.asarray(counts.sum(axis=1))
-    labelled = _is_labelled(labels)
+    labelled = np.logical_or.reduce([_is_labelled(one) for one in labels])
     margins, suspects = np.zeros((2, len(totals)), dtype=bool)
     for line in np.flatnonzero(labelled).tolist():
         margins[line] = _is_a_sum(counts, totals, line, ~labelled, labelled=True)

@@ -11,7 +11,7 @@ import pandas as pd
 from ..errors import InputError, quote, unknown
 
 GroupKind = Literal["numeric", "categorical", "mixed", "counts"]
-Missing = Literal["mean", "impute", "drop", "raise"]
+Missing = Literal["impute", "mean", "drop", "raise"]
 Names = Iterable[Hashable] | Hashable
 
 
@@ -76,12 +76,13 @@ class CommonOptions(TypedDict, total=False):
     n_components: int
     supplementary: Names
     supplementary_rows: Any
+    row_labels: Hashable
     categorical: Names
     numeric: Names
     freq_weights: Any
     weights: Any
     missing: Missing
-    impute_components: int
+    impute_components: int | None
     impute_tol: float
     impute_max_iter: int
     keep_empty_rows: bool
@@ -96,12 +97,13 @@ class Options:
     n_components: int = 5
     supplementary: tuple[Hashable, ...] = ()
     supplementary_rows: Any = ()
+    row_labels: Hashable = None
     categorical: tuple[Hashable, ...] = ()
     numeric: tuple[Hashable, ...] = ()
     freq_weights: Any = None
     weights: Any = None
-    missing: Missing = "mean"
-    impute_components: int = 2
+    missing: Missing = "impute"
+    impute_components: int | None = None
     impute_tol: float = 1e-6
     impute_max_iter: int = 1000
     keep_empty_rows: bool = False
@@ -145,6 +147,8 @@ def checked_option(name: str, value: Any) -> Any:
     match name:
         case "groups":
             return _groups(value)
+        case "impute_components" if value is None:
+            return None
         case "n_components" | "impute_components" | "impute_max_iter":
             return whole_number(value, name)
         case "impute_tol":
@@ -163,6 +167,12 @@ def checked_option(name: str, value: Any) -> Any:
             return _flag(value, name)
         case "freq_weights" | "weights" | "base":
             return value if isinstance(value, Hashable) else _copied(value)
+        case "row_labels":
+            if not isinstance(value, Hashable):
+                raise InputError(
+                    "row_labels takes the name of a column. Add it to the table first."
+                )
+            return value
         case "supplementary_rows":
             return row_choice(value)
         case "exclude":

@@ -32,8 +32,6 @@ class Records(NamedTuple):
 def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     """Count the records in each combination of their ``rows`` and ``columns``."""
     source, rows, columns, options = records
-    if options.missing == "impute":
-        raise InputError("Records cannot be imputed for a CA. Pass missing='drop', or use MCA.")
     if not rows or not columns:
         raise InputError("Name at least one variable in rows and one in columns.")
     if twice := [name for name in rows if name in columns]:

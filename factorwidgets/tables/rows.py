@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, count, is_uniform, uniform
+from ..arrays import Floats, Ints, Mask, count, is_uniform, ratio, uniform
 from ..errors import InputError, Note, listing, plural, quote, unknown
 from .gaps import unusable_rows
+from .levels import MISSING
 from .options import Options
 from .source import Source
 from .table import Table, blank_count
+
+HEAVILY_IMPUTED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +60,40 @@ class RowRoles:
         if self.frequency is None and self.sampling is None:
             return float(count(rows))
         weights = self.weights(rows)
-        if self.sampling is None:
-            return float(weights.sum())
-        return float(weights.sum() ** 2 / (weights @ self.sampling))
+        return float(weights.sum() ** 2 / (weights @ self.unit_weights))
+
+    def effective_size(self) -> float:
+        """Kish's size of the active rows under their masses, which counts make unequal too."""
+        if self.exposure is None:
+            return self.sample_size(self.active)
+        return float(1 / (self.masses @ self.masses))
+
+    @cached_property
+    def repeats(self) -> Floats:
+        """How many observations each row holds. A frequency that is not whole cannot count them:
+        it is the sampling weight of a single one."""
+        if self.frequency is None:
+            return uniform(1.0, len(self.aside))
+        whole = np.abs(self.frequency - np.rint(self.frequency)) <= 1e-9 * self.frequency
+        return np.where(whole, self.frequency, 1)
+
+    @cached_property
+    def unit_weights(self) -> Floats:
+        """The user's weight of each of a row's observations."""
+        return ratio(self.weights(uniform(True, len(self.aside))), self.repeats, undefined=0)
+
+    @property
+    def equally_weighted(self) -> bool:
+        """Whether every observation is known to have the same mass."""
+        whole = self.frequency is None or np.array_equal(self.repeats, self.frequency)
+        return whole and self.sampling is None and self.exposure is None
+
+    def take(self, rows: Ints) -> "RowRoles":
+        amounts = (self.frequency, self.sampling, self.exposure)
+        frequency, sampling, exposure = (None if one is None else one[rows] for one in amounts)
+        return RowRoles(
+            self.supplementary[rows], self.aside[rows], frequency, sampling, exposure, []
+        )
 
     def tally(self) -> tuple[int, int]:
         """How many rows are active, and how many supplementary."""
@@ -99,8 +133,35 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
     aside = np.flatnonzero(roles.aside) if count(roles.aside) else np.empty(0, np.intp)
     every_gap = table.gaps(table.cells, np.ones_like(active)).items()
     counts = {j: n for j, gap in every_gap if (n := count(gap) - count(gap[aside]))}
-    roles.notes.extend(gap_notes(table, counts, active & (options.missing == "impute")))
+    imputed = imputed_columns(table, options, active)
+    roles.notes.extend(gap_notes(table, counts, imputed, options))
+    if counts:
+        heavy = (imputed_shares(table, imputed, active) >= HEAVILY_IMPUTED) & ~roles.aside
+        if heavy.any():
+            roles.notes.append(heavy_note(count(heavy), f": {table.source.row_listing(heavy)}"))
     return roles
+
+
+def imputed_columns(table: Table, options: Options, active: Mask) -> Mask:
+    """The active variables, unless ``exclude`` keeps their gaps as a level with no weight."""
+    imputed = active & (options.missing == "impute")
+    imputed[table.source.positions(name for name, level in options.exclude if level == MISSING)] = 0
+    return imputed
+
+
+def imputed_shares(table: Table, imputed: Mask, active: Mask) -> Floats:
+    """For each row, the share of the active variables whose value is imputed."""
+    counts = np.zeros(table.cells.n_rows, np.min_scalar_type(len(active)))
+    for gap in table.gaps(table.cells, imputed).values():
+        counts += gap
+    return counts / count(active)
+
+
+def heavy_note(n_rows: int, which: str = "") -> Note:
+    return Note(
+        f"Half or more of the active values are imputed in {plural(n_rows, 'row')}, whose place on "
+        f"the map is uncertain{which}. See rows.imputed."
+    )
 
 
 def _unequal_roles(
@@ -140,8 +201,8 @@ def _unequal_roles(
     if frequency is not None and frequency.sum() < 0.999 * count(frequency):
         notes.append(
             Note(
-                f"freq_weights sum to {frequency.sum():.3g}, and tests take that for the number of "
-                "observations. For relative weights, use weights=."
+                f"freq_weights sum to {frequency.sum():.3g}, less than one for each row, so they "
+                "cannot be numbers of observations. For relative weights, use weights=."
             )
         )
     exposure = None
@@ -165,6 +226,12 @@ def choose_rows(source: Source, choice: Any) -> Mask:
         chosen[rows[rows >= 0]] = True
         if not len(labels := labels[absent]):
             return chosen
+    for names in source.name_columns():
+        if labels[0] in names:
+            raise InputError(
+                f"There is no row labelled {quote(labels[0])}, which is a value of column "
+                f"{quote(names.name)}. To name the rows by it, pass row_labels={quote(names.name)}."
+            )
     raise unknown("row labelled", labels[0], source.row_names)
 
 
@@ -247,13 +314,17 @@ def _exposure(
     return exposure
 
 
-def gap_notes(table: Table, counts: Mapping[int, int], imputed: Mask) -> list[Note]:
+def gap_notes(
+    table: Table, counts: Mapping[int, int], imputed: Mask, options: Options
+) -> list[Note]:
     """What became of the gaps, given their number in each of the source's columns."""
-    columns = table.source.columns
+    columns, categorical = table.source.columns, set(table.categorical.tolist())
     fates: dict[tuple[str, str], list[int]] = {}
     for position in sorted(counts):
         what, fate = "missing number", "replaced by the column's mean"
-        if position in table.categorical:
+        if options.missing != "mean":
+            fate = "left out of the supplementary column's correlations"
+        if position in categorical:
             what, fate = "missing answer", "kept as the level '(missing)'"
         fates.setdefault((what, "imputed" if imputed[position] else fate), []).append(position)
     notes = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count
 from ..errors import InputError, quote
+from . import text
 from .distinct import factorize
 from .margins import labelled_rows
 from .options import Options
@@ -39,6 +41,7 @@ class Sample(NamedTuple):
     keys: Floats  # random; the rows with the smallest are the ones drawn
     varied: Mask  # the columns that have too many values for the sample to show them all
     filled: Ints  # each column's number of values, in the rows that this is a sample of
+    lengths: list[int]  # of the partitions that hold those rows
 
 
 class SampledSource(Source):
@@ -55,6 +58,7 @@ class SampledSource(Source):
         if not len(sample.frame):
             raise InputError("The table is empty: it has 0 rows.")
         super().__init__(sample.frame)
+        self.offsets = np.cumsum([0, *sample.lengths])  # each partition's place in the table
         self._varied, self._filled, self._as_levels = sample.varied, sample.filled, as_levels
 
     def showing_levels(self, positions: Ints) -> "SampledSource":
@@ -69,6 +73,7 @@ class SampledSource(Source):
         if lacking:
             wider = SampledSource(self.partitions, [*self._as_levels, *lacking])
             wider._tallies = self._tallies  # they are the whole table's
+            wider = wider.named_by(None if self._row_names is None else self._row_names.name)
             return wider.showing_levels(positions)
         for position in np.flatnonzero(self._varied & ~self.is_number).tolist():
             self.reading(position)  # so that the explorer has no partition to read
@@ -101,20 +106,25 @@ def _sums(part: pd.DataFrame, _: int, positions: Ints) -> Floats:
 def _first_sample(part: pd.DataFrame, number: int, as_levels: Sequence[int]) -> Sample:
     keys = np.random.default_rng(number).random(len(part))
     varied = np.zeros(part.shape[1], dtype=bool)
-    return _thinned(Sample(part, keys, varied, part.count().to_numpy()), as_levels)
+    return _thinned(Sample(part, keys, varied, part.count().to_numpy(), [len(part)]), as_levels)
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    from dask.dataframe.dispatch import concat  # unlike pandas', it unites differing categories
+
+    return concat(list(frames))
 
 
 def _merged_samples(samples: list[Sample], as_levels: Sequence[int]) -> Sample:
-    from dask.dataframe.dispatch import concat  # unlike pandas', it unites differing categories
-
-    frames, keys, varied, filled = zip(*samples, strict=True)
-    rows = concat(list(frames)), np.concatenate(keys)
-    return _thinned(Sample(*rows, np.any(varied, axis=0), np.sum(filled, axis=0)), as_levels)
+    frames, keys, varied, filled, lengths = zip(*samples, strict=True)
+    rows = stacked(frames), np.concatenate(keys)
+    whole = Sample(*rows, np.any(varied, axis=0), np.sum(filled, axis=0), list(chain(*lengths)))
+    return _thinned(whole, as_levels)
 
 
 def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
     """The rows drawn, any row labelled as a total, and one more for each value that they miss."""
-    frame, keys, varied, filled = sample
+    frame, keys, varied, filled, lengths = sample
     if len(frame) <= SAMPLE_ROWS:
         return sample
     drawn: Mask = keys <= np.partition(keys, SAMPLE_ROWS - 1)[SAMPLE_ROWS - 1]
@@ -128,7 +138,7 @@ def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
             shown = count(np.unique(factorize(column[drawn], source.names[position]).codes) >= 0)
             varied[position] |= shown > most
             if varied[position] and shown > _FEW_VALUES:
-                kept[_unshown(np.asarray(column.isna()), drawn)] = True
+                kept[_unshown(_gaps(source, position, drawn), drawn)] = True
                 continue
             codes = source.distinct(position).codes
         except InputError:  # lists and the like are set aside later
@@ -137,7 +147,18 @@ def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
         gaps, others = unshown[codes[unshown] < 0], unshown[codes[unshown] >= 0]
         varied[position] |= shown + len(others) > most
         kept[gaps] = kept[others[: _FEW_VALUES + 1 if varied[position] else None]] = True
-    return Sample(frame[kept], keys[kept], varied, filled)
+    return Sample(frame[kept], keys[kept], varied, filled, lengths)
+
+
+def _gaps(source: Source, position: int, drawn: Mask) -> Mask:
+    """A column's gaps. Among numbers stored as text, a blank is one."""
+    column = source.column(position)
+    if (
+        source.is_number[position]
+        or text.read(pd.Index(column[drawn].dropna())).content != "numbers"
+    ):
+        return column.isna().to_numpy()
+    return (column.isna() | (column.astype(str).str.strip() == "")).to_numpy()
 
 
 def _unshown(codes: Ints | Mask, drawn: Mask) -> Ints:
@@ -163,7 +184,6 @@ def refuse_row_options(options: Options) -> None:
             )
     for refused, what in (
         (any(group.kind == "counts" for group in options.groups.values()), "A group of counts"),
-        (options.missing == "impute", "Imputation"),
         (len(options.supplementary_rows), "supplementary_rows"),
     ):
         if refused:

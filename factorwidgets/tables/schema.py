@@ -15,6 +15,7 @@ from .options import Options
 from .source import SHORT, Source
 
 _IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
+_MOST_OFFERED = 20
 _ASIDE = {
     "empty": "Empty columns set aside: {}.",
     "dates": "Dates set aside: {}. To use one, name it in numeric= or categorical=.",
@@ -76,6 +77,10 @@ def infer_schema(source: Source, options: Options, rules: Rules) -> Schema:
     weights = source.positions(options.weight_columns)
     unused = ~wanted
     wanted[weights] = unused[weights] = False
+    if options.row_labels is not None:  # analysed too only if another option says so
+        labels = source.positions([options.row_labels])
+        wanted[labels] &= named[labels] | (options.row_labels in options.supplementary)
+        unused[labels] = False
 
     remarks: dict[str, list[int]] = defaultdict(list)
     remarks["empty"] = np.flatnonzero(wanted & source.is_empty).tolist()
@@ -120,6 +125,11 @@ def infer_schema(source: Source, options: Options, rules: Rules) -> Schema:
     if unused.any():
         columns = listing(source.columns[unused])
         notes.append(Note(f"Columns in no group are not analysed: {columns}.", warns=False))
+    idle = np.flatnonzero((kinds == Kind.ASIDE) & ~source.is_number & ~source.is_empty)
+    for position in filter(source.could_name_rows, idle[:_MOST_OFFERED].tolist()):
+        name = quote(source.names[position])
+        notes.append(Note(f"To name the rows by {name}, pass row_labels={name}.", warns=False))
+        break
     passive = (kinds != Kind.ASIDE) & ~np.isin(kinds, rules.active)
     return Schema(kinds, groups, group_of, passive, notes)
 
@@ -174,7 +184,7 @@ def _declared_kinds(
     if len(both := numeric[kinds[numeric] == Kind.CATEGORICAL]):
         columns = listing(source.columns[both])
         raise InputError(f"Named in both numeric= and categorical=: {columns}. Choose one.")
-    kinds[numeric] = Kind.COUNTS if rules.numbers == Kind.COUNTS else Kind.NUMERIC
+    kinds[numeric] = Kind.NUMERIC
     for name, positions in groups.items():
         declared = options.groups[name].kind
         if declared in (None, "mixed"):

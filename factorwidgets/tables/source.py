@@ -1,6 +1,7 @@
 """The user's table, whatever it came as, and what has been learnt about its columns."""
 
-from collections.abc import Hashable, Iterable, Sequence
+import copy
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ from .distinct import MOST_SHARED, Distinct, factorize, factorize_together
 from .levels import Levels, code_type, encode
 from .numbers import days, parsed, to_sparse
 from .snapshot import Coded, Lines, Snapshot, Stored
-from .types import Types, is_real
+from .types import Types, is_dictionary, is_real, with_categories
 
 SHORT = 2_000  # with fewer rows, a column costs more to get at than to read
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
@@ -32,11 +33,15 @@ class Source:
     """
 
     partitions: Any = None  # the Dask frame that this is a sample of, if it is
+    _row_names: "pd.Index[Any] | None" = None
 
     def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:
         self.index, self.columns = frame.index, frame.columns
-        self._stored, self._lent = Stored(frame), lent
         self._types = Types(frame.dtypes.tolist())
+        if (dictionaries := self._types.where(is_dictionary)).any():
+            frame = with_categories(frame, np.flatnonzero(dictionaries))
+            self._types = Types(frame.dtypes.tolist())
+        self._stored, self._lent = Stored(frame), lent
         self._distinct: dict[int, Distinct] = {}
         self._tried_together: set[int] = set()
         self._tallies: dict[int, tuple[int, int]] = {}
@@ -59,7 +64,6 @@ class Source:
             self._distinct.clear()
             self._tried_together.clear()
             self._others = {}
-            vars(self).pop("row_names", None)
         return self
 
     @cached_property
@@ -135,7 +139,7 @@ class Source:
     def only(self, positions: Ints) -> "Source":
         """A source with just those columns, and the same row names."""
         part = Source(self._labelled(positions))
-        part.row_names = self.row_names
+        part._row_names = self._row_names
         return part
 
     def _labelled(self, positions: Ints) -> pd.DataFrame:
@@ -304,16 +308,38 @@ class Source:
             and self.is_key(position)
         )
 
-    @cached_property
+    def name_columns(self) -> Iterator["pd.Index[Any]"]:
+        """The columns of text that differ on every row."""
+        texts = filter(self.names_rows, np.flatnonzero(~self.is_number).tolist())
+        return (pd.Index(self.column(position)) for position in texts)
+
+    @property
     def row_names(self) -> "pd.Index[Any]":
-        """What to call the rows: the index or, if it is a default one, a column of names."""
-        if self.index.name is None and self.index.dtype.kind in "iu":
-            for position in np.flatnonzero(~self.is_number).tolist():
-                if self.names_rows(position):
-                    column = self.column(position).astype(object)
-                    if 2 * column.count() > len(column):
-                        return pd.Index(column.where(column.notna(), self.index.to_series()))
-        return self.index
+        """What to call the rows: the index, unless ``named_by`` has chosen a column."""
+        return self.index if self._row_names is None else self._row_names
+
+    def named_by(self, name: Hashable) -> Self:
+        """The same table, with that column naming the rows; where it is blank, the index does."""
+        other = copy.copy(self)
+        other._distinct, other._levels = dict(self._distinct), dict(self._levels)
+        other._row_names = None
+        if name is not None:
+            position = int(self.positions([name])[0])
+            if self.reading(position).content == "objects":
+                raise InputError(f"Column {quote(name)} cannot name the rows. Convert it to text.")
+            values = self.column(position).convert_dtypes().to_numpy(object, copy=True)
+            blank = pd.isna(values) | np.isin(values.astype(str), ["", " "])
+            values[blank] = self.index.to_flat_index()[blank]
+            other._row_names = pd.Index(values, name=name, tupleize_cols=False).infer_objects()
+        return other
+
+    def could_name_rows(self, position: int) -> bool:
+        """Whether that column looks like names, by its first rows, in a table that has none."""
+        unnamed = self.row_names.name is None and self.row_names.dtype.kind in "iu"
+        if not unnamed or self._types[position].kind != "O" or len(self.index) < 3:
+            return False
+        start = pd.Series(self.array(position)[:200]).dropna()
+        return len(start) > 1 and pd.api.types.infer_dtype(start) == "string" and start.is_unique
 
     def row_name(self, row: int) -> str:
         """A row as a message shows it."""

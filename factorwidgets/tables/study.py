@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Mask, count
+from ..arrays import Ints, Mask, count
 from ..errors import InputError, Note, listing, unknown
 from .gaps import Gaps, unusable_rows
 from .options import Options
 from .reading import check_header
 from .records import refuse_long_form
-from .rows import RowRoles, assign_rows, choose_rows
+from .rows import RowRoles, assign_rows, choose_rows, imputed_columns
 from .sampled import SampledSource, refuse_row_options
 from .schema import Kind, Rules, Schema, infer_schema
 from .source import Source
@@ -41,8 +41,22 @@ class Study:
     notes: list[Note]
 
     @property
+    def imputed(self) -> Mask:
+        """The source's columns whose gaps are imputed. A group's own analysis imputes nothing."""
+        return imputed_columns(self.table, self.options, self.active) & (self.imposed is None)
+
+    @property
+    def gaps_to_fill(self) -> Gaps:
+        return self.table.gaps(self.table.cells, self.imputed)
+
+    @property
     def imputes(self) -> bool:
-        return self.options.missing == "impute" and bool(self.gaps)
+        return self.table.has_gaps and bool(self.gaps_to_fill)
+
+    def take(self, rows: Ints) -> "Study":
+        """The study of some of the rows. Its source is still the whole table's."""
+        table = self.table.holding(self.table.cells.take(rows))
+        return replace(self, table=table, rows=self.rows.take(rows))
 
     @property
     def gaps(self) -> Gaps:
@@ -59,7 +73,8 @@ class Study:
         if not self.imputes:
             return None
         names = ("impute_components", "impute_tol", "impute_max_iter", "groups", "scale", "exclude")
-        size = self.rows.sample_size(self.rows.active)
+        in_memory = self.source.partitions is None  # else the weights' columns settle the size
+        size = in_memory and self.rows.sample_size(self.rows.active)
         return self.active.tobytes(), size, [getattr(self.options, name) for name in names]
 
     @property
@@ -78,6 +93,8 @@ def prepare(
     """Apply options to a source, reusing what still holds of an earlier study of it."""
     if source.partitions is not None:
         refuse_row_options(options)
+    if options.row_labels != (earlier.options.row_labels if earlier else None):
+        source, earlier = source.named_by(options.row_labels), None
     if earlier is not None and _same_columns(options, earlier.options):
         schema = earlier.schema
     else:

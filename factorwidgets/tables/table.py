@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,15 @@ from .source import Source
 _SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
 
 
+class Fuzzy(NamedTuple):
+    """Imputed answers. Where a variable has a gap, its levels hold ``weights @ scores``."""
+
+    gaps: Mask  # of shape (n_variables, n_rows)
+    scores: Floats  # of shape (n_terms, n_rows); the first term is 1
+    weights: Floats  # of shape (n_levels, n_terms)
+    nonresponse: Mask  # the "(missing)" levels of the imputed variables
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Values for some rows. Each matrix has one line for each variable."""
@@ -28,7 +37,7 @@ class Cells:
     numbers: Floats  # NaN for gaps
     counts: Any  # dense or CSR; blanks are 0
     codes: Ints  # one past a variable's last level stands for a level it has never had
-    fuzzy: Floats | None = None  # once answers are imputed, one line of indicators for each level
+    fuzzy: Fuzzy | None = None
 
     @property
     def n_rows(self) -> int:
@@ -47,7 +56,8 @@ class Cells:
 
     def take(self, rows: Ints) -> "Cells":
         numbers, codes = self.numbers.take(rows, axis=1), self.codes.take(rows, axis=1)
-        fuzzy = None if self.fuzzy is None else self.fuzzy[:, rows]
+        if fuzzy := self.fuzzy:
+            fuzzy = fuzzy._replace(gaps=fuzzy.gaps[:, rows], scores=fuzzy.scores[:, rows])
         return Cells(numbers, self.counts[:, rows], codes, fuzzy)
 
 
@@ -133,11 +143,11 @@ class Table:
             finders[int(self.categorical[line])] = partial(np.equal, cells.codes[line], last)
         return Gaps(finders)
 
-    def imputed_levels(self, active: Mask) -> Mask:
-        """Over all levels: the ``(missing)`` ones of the active variables."""
-        imputed = np.zeros(self.sizes.sum(), dtype=bool)
-        imputed[self.starts + self.sizes - 1] = self._gappy_levels & active[self.categorical]
-        return imputed
+    def missing_levels(self, among: Mask) -> Mask:
+        """Over all levels: the ``(missing)`` ones of those of the source's columns."""
+        missing = np.zeros(self.sizes.sum(), dtype=bool)
+        missing[self.starts + self.sizes - 1] = self._gappy_levels & among[self.categorical]
+        return missing
 
     def part_of(self, cells: Cells, positions: Ints) -> Cells:
         """The cells of some of the source's columns."""
@@ -147,7 +157,9 @@ class Table:
         )
         fuzzy = None
         if cells.fuzzy is not None and len(categorical):
-            fuzzy = cells.fuzzy[np.isin(np.repeat(self.categorical, self.sizes), positions)]
+            gaps, scores, weights, nonresponse = cells.fuzzy
+            levels = np.isin(np.repeat(self.categorical, self.sizes), positions)
+            fuzzy = Fuzzy(gaps[categorical], scores, weights[levels], nonresponse[levels])
         return Cells(cells.numbers[numeric], cells.counts[counted], cells.codes[categorical], fuzzy)
 
     def holding(self, cells: Cells) -> "Table":
@@ -245,7 +257,9 @@ class Table:
         if margins.any():
             counts = counts[np.flatnonzero(~margins)]
             self.counted, self.count_table = self.counted[~margins], self.count_table[~margins]
-        self.margin_rows, suspects = find_margins(counts.T, source.row_names)
+        self.margin_rows, suspects = find_margins(
+            counts.T, source.row_names, *source.name_columns()
+        )
         self._note_margins("row", source.row_names, self.margin_rows, suspects)
         return counts
 

@@ -42,3 +42,18 @@ def is_real(dtype: Any) -> bool:
     if isinstance(dtype, pd.CategoricalDtype):
         return False
     return pd.api.types.is_numeric_dtype(dtype) and dtype.kind not in "bc"
+
+
+def is_dictionary(dtype: Any) -> bool:
+    """Whether it is Arrow's type for categories."""
+    return isinstance(dtype, pd.ArrowDtype) and hasattr(dtype.pyarrow_dtype, "index_type")
+
+
+def with_categories(frame: pd.DataFrame, dictionaries: Ints) -> pd.DataFrame:
+    """A frame in which those columns have pandas' own type, with the same levels and order."""
+    import pyarrow as pa
+
+    frame = frame.copy(deep=False)
+    for position in dictionaries.tolist():
+        frame.isetitem(position, pa.array(frame.iloc[:, position].array).to_pandas().array)
+    return frame

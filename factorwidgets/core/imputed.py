@@ -1,0 +1,124 @@
+"""The block of categorical variables once their missing answers are imputed."""
+
+import copy
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, Selector, chunks, dense
+from ..tables.table import Fuzzy
+from .indicators import IndicatorBlock
+
+
+class ImputedBlock:
+    """Centred indicators, in which a gap holds the fractions ``weights @ scores`` of its row.
+
+    The fractions are never stored, so the block takes little more memory than the answers. Each
+    variable's ``(missing)`` level keeps its own indicator, which shows who did not answer.
+    """
+
+    def __init__(
+        self, codes: Ints, fuzzy: Fuzzy, sizes: Ints, masses: Floats | None, means: Floats | None
+    ) -> None:
+        self._fuzzy, self._sizes, self._starts = fuzzy, sizes, np.cumsum(sizes) - sizes
+        self._given = given = IndicatorBlock(codes, sizes, masses, means)
+        self.width, self.n_rows, self.owner = given.width, given.n_rows, given.owner
+        self.packs = given.packs
+        if means is None:
+            assert masses is not None
+            given.means = given.means + self._imputed_back(masses[None])[:, 0]
+        self.means: Floats = given.means
+        # Scores and norms: the answers with a gap counting as average, plus the gaps, centred.
+        self._answers = copy.copy(given)
+        self._answers.means = np.where(fuzzy.nonresponse, 0, self.means)
+        self._departures = fuzzy.weights.copy()
+        self._departures[:, 0] -= self._answers.means
+
+    def centred(self, columns: Selector, rows: slice) -> Floats:
+        gaps, scores, weights, _ = self._fuzzy
+        fractions = weights[columns] @ scores[:, rows]
+        fractions *= gaps[:, rows][self.owner[columns]]
+        fractions += self._given.centred(columns, rows)
+        return fractions
+
+    def add_scores(self, loadings: Floats, out: Floats) -> None:
+        self._answers.add_scores(loadings, out)
+        by_term = self._by_variable(loadings[:, :, None] * self._departures[:, None])
+        for rows, gaps, scores in self._pieces(by_term[0].size):
+            out[:, rows] += np.einsum("ati,ti->ai", np.tensordot(by_term, gaps, (0, 0)), scores)
+
+    def back(self, vectors: Floats) -> Floats:
+        return self._given.back(vectors) + self._imputed_back(vectors)
+
+    def add_norms(self, metric: Floats, out: Floats) -> None:
+        self._answers.add_norms(metric, out)
+        departures = self._departures
+        forms = self._by_variable(np.einsum("l,ls,lt->lst", metric, departures, departures))
+        for rows, gaps, scores in self._pieces(forms[0].size):
+            squares = np.einsum("sti,si,ti->i", np.tensordot(forms, gaps, (0, 0)), scores, scores)
+            out[rows] += np.maximum(squares, 0)
+
+    def variances(self, masses: Floats) -> Floats:
+        weights = self._fuzzy.weights
+        squares = self._gap_sums(self._fuzzy.scores * masses)[self.owner]
+        # A fraction's square falls short of the fraction, unlike a 0's or a 1's.
+        shortfall = (weights * squares[:, 0]).sum(axis=1)
+        shortfall -= np.einsum("ls,lst,lt->l", weights, squares, weights)
+        return np.maximum(self.means * (1 - self.means) - shortfall, 0) * self.varies
+
+    @property
+    def varies(self) -> Mask:
+        """The levels that some, but not all, active rows hold."""
+        return self._answers.varies | (self._fuzzy.nonresponse & (self.means < 1 - 1e-12))
+
+    def covariance(self, masses: Floats) -> Floats:
+        """The centred Burt table: that of the answers given, corrected on each variable's gaps."""
+        given, (gaps, scores, weights, _) = copy.copy(self._given), self._fuzzy
+        given.means = np.zeros(self.width)
+        joint = given.covariance(masses)
+        for line in np.flatnonzero(gaps.any(axis=1)).tolist():
+            own = slice(self._starts[line], self._starts[line] + self._sizes[line])
+            holders = np.flatnonzero(gaps[line])
+            answers, fractions = np.zeros((2, self.width, len(scores)))
+            for some in chunks(len(holders), 4 * len(gaps) + len(scores) ** 2, at_least=4096):
+                rows = holders[some]
+                terms = scores.take(rows, axis=1)
+                vectors = terms * masses[rows]
+                answers += given.back_over(rows, vectors)
+                sums = _products_by_line(gaps.take(rows, axis=1), vectors, terms)
+                fractions += np.einsum("lat,lt->la", sums[self.owner], weights)
+            joint[:, own] += (answers + fractions) @ weights[own].T
+            joint[own] += weights[own] @ answers.T
+        for some in chunks(self.width, 8 * self.width):
+            joint[some] -= np.outer(self.means[some], self.means)
+        return joint
+
+    def back_over(self, rows: slice, vectors: Floats) -> Floats:
+        """``c[:, rows] @ vectors.T``."""
+        gaps, scores, weights, _ = self._fuzzy
+        sums = _products_by_line(gaps[:, rows], vectors, scores[:, rows])[self.owner]
+        return self._given.back_over(rows, vectors) + np.einsum("lat,lt->la", sums, weights)
+
+    def _imputed_back(self, vectors: Floats) -> Floats:
+        """The fractions alone times ``vectors.T``, of shape (n_levels, n_vectors)."""
+        return np.einsum("lat,lt->la", self._gap_sums(vectors)[self.owner], self._fuzzy.weights)
+
+    def _gap_sums(self, vectors: Floats) -> Floats:
+        """Over each variable's gaps, of shape (n_variables, n_vectors, n_terms)."""
+        vectors = dense(vectors)
+        pieces = self._pieces(len(vectors) * len(self._fuzzy.scores))
+        return np.sum([_products_by_line(g, vectors[:, rows], t) for rows, g, t in pieces], axis=0)
+
+    def _by_variable(self, by_level: Floats) -> Floats:
+        return np.add.reduceat(by_level, self._starts)
+
+    def _pieces(self, width: int) -> Iterator[tuple[slice, Floats, Floats]]:
+        gaps, scores, _, _ = self._fuzzy
+        for rows in chunks(self.n_rows, 4 * (width + len(gaps)), at_least=256):
+            yield rows, gaps[:, rows].astype(float), scores[:, rows]
+
+
+def _products_by_line(gaps: Floats | Mask, vectors: Floats, terms: Floats) -> Floats:
+    """``sum over i of gaps[v, i] * vectors[a, i] * terms[t, i]``, by (v, a, t)."""
+    pairs = (vectors[:, None] * terms).reshape(-1, terms.shape[1])
+    return (gaps.astype(float, copy=False) @ pairs.T).reshape(len(gaps), len(vectors), len(terms))

@@ -1,0 +1,141 @@
+"""The model that gaps are filled from, and the one pass that fills them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, chunks, ratio, require_memory, sum_by
+from ..core.space import Space
+from ..errors import Note
+from ..tables.study import Study
+from ..tables.table import Cells, Fuzzy
+
+
+@dataclass(frozen=True, eq=False)
+class ShrunkAxes:
+    """A few axes of the completed table, on some of its columns."""
+
+    means: Floats
+    roots: Floats  # of each column's weight
+    vectors: Floats  # of shape (n_columns, n_axes)
+    shrinkage: Floats  # the share of each axis that is not noise
+
+    @property
+    def loadings(self) -> Floats:
+        """From centred values to scores."""
+        return self.vectors * self.roots[:, None]
+
+    @property
+    def rebuilding(self) -> Floats:
+        """From scores back to centred values."""
+        return ratio(self.vectors * self.shrinkage, self.roots[:, None], undefined=0)
+
+    def scores(self, seen: Floats, gaps: Floats, starts: Ints) -> Floats:
+        """The scores of incomplete rows, of shape (n_axes, n_rows).
+
+        ``seen`` is what their known values give, and ``gaps`` has a line for each variable, whose
+        columns begin at ``starts``. A row's scores t satisfy ``t = V.T @ z``, where ``z`` is
+        itself rebuilt from t in the gaps: a small linear system for each row.
+        """
+        k, offsets = len(self.shrinkage), self.loadings.T * self.means
+        squares = self.vectors.T[:, None] * (self.vectors * self.shrinkage).T
+        systems = np.concatenate([-squares, offsets[:, None]], axis=1)
+        if len(starts) < len(self.means):
+            systems = np.add.reduceat(systems, starts, axis=2)
+        systems = (systems.reshape(-1, len(starts)) @ gaps).reshape(k, k + 1, gaps.shape[1])
+        systems[:, k] += seen - offsets.sum(axis=1)[:, None]
+        systems[np.arange(k), np.arange(k)] += 1
+        for pivot in range(k):  # all rows at once; the systems need no pivoting
+            line = systems[pivot, pivot + 1 :] / systems[pivot, pivot]
+            systems[:, pivot + 1 :] -= systems[:, pivot, None] * line
+            systems[pivot, pivot + 1 :] = line
+        return systems[:, k]
+
+
+@dataclass(frozen=True, eq=False)
+class Imputer:
+    """``axes`` are on ``columns`` of ``space``, whose centring they take for granted."""
+
+    space: Space
+    variable: Ints  # for each of the space's columns, its position in the source
+    categorical: Ints
+    nonresponse: Mask  # over all levels: the "(missing)" ones of the variables to impute
+    columns: Ints
+    axes: ShrunkAxes
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def n_axes(self) -> int:
+        return len(self.axes.shrinkage)
+
+    def fill(self, study: Study) -> Cells:
+        """The study's cells, completed."""
+        return self.complete(study.table.cells, study.rows.exposure, study.gaps_to_fill)
+
+    def complete(self, cells: Cells, exposure: Floats | None, gaps: Mapping[int, Mask]) -> Cells:
+        """Those cells with those gaps filled. A number that the model lacks stays a gap."""
+        space, gaps = self.space, dict(gaps)
+        terms = self._terms(cells, exposure, gaps)
+        weights = np.zeros((space.width, len(terms)))
+        weights[self.columns, 0] = self.axes.means + space.means[self.columns]
+        weights[self.columns, 1:] = self.axes.rebuilding
+
+        numbers, lines = cells.numbers, self.columns[self.columns < space.numbers.stop]
+        if len(lines := lines[np.isin(self.variable[lines], list(gaps))]):
+            require_memory(numbers.size, "The completed table", "Use missing='mean'.")
+            numbers = numbers.copy()
+            for some in chunks(len(lines), 4 * cells.n_rows):
+                at, rows = np.nonzero(np.isnan(numbers[lines[some]]))
+                own = lines[some][at]
+                numbers[own, rows] = np.einsum("gt,tg->g", weights[own], terms[:, rows])
+        fuzzy, unanswered = None, np.isin(self.categorical, list(gaps))
+        if unanswered.any() or self.nonresponse.any():
+            holes = np.zeros(cells.codes.shape, dtype=bool)
+            for line in np.flatnonzero(unanswered).tolist():
+                holes[line] = gaps[int(self.categorical[line])]
+            fuzzy = Fuzzy(holes, terms, self._adding_to_one(weights), self.nonresponse)
+        return replace(cells, numbers=numbers, fuzzy=fuzzy)
+
+    def _terms(self, cells: Cells, exposure: Floats | None, gaps: dict[int, Mask]) -> Floats:
+        """A line of ones over the rows' scores, which are 0 for complete rows."""
+        terms = np.zeros((1 + self.n_axes, cells.n_rows))
+        terms[0] = 1
+        if not (self.n_axes and gaps):
+            return terms
+        variables, starts = variables_of(self.variable[self.columns])
+        holes = np.zeros((len(variables), cells.n_rows), dtype=bool)
+        for line, position in enumerate(variables.tolist()):
+            holes[line] = gaps.get(position, False)
+        loadings = np.zeros((self.space.width, self.n_axes))
+        loadings[self.columns] = self.axes.loadings
+        seen = self.space.over(cells, exposure).scores(loadings)
+        incomplete = np.flatnonzero(holes.any(axis=0))
+        for some in chunks(len(incomplete), 4 * (len(variables) + len(terms) ** 2), at_least=256):
+            rows = incomplete[some]
+            terms[1:, rows] = self.axes.scores(seen[:, rows], holes[:, rows].astype(float), starts)
+        return terms
+
+    def _adding_to_one(self, weights: Floats) -> Floats:
+        """The levels' weights. Those that the axes do not follow share what the others leave.
+
+        They are the excluded levels; or all of them, if no row of the model has an answer.
+        """
+        levels, weights = self.space.levels, weights[self.space.levels]
+        owner = np.searchsorted(self.categorical, self.variable[levels])
+        shares = weights[:, 0] * np.isin(np.arange(levels.start, levels.stop), self._unweighted)
+        unknown = np.bincount(owner, weights[:, 0]) == 0
+        shares[unknown[owner] & ~self.nonresponse] = 1
+        left = -sum_by(owner, weights, len(self.categorical))
+        left[:, 0] += 1
+        return weights + ratio(shares, np.bincount(owner, shares)[owner], 0)[:, None] * left[owner]
+
+    @property
+    def _unweighted(self) -> Ints:
+        return self.columns[self.axes.roots == 0]
+
+
+def variables_of(positions: Ints) -> tuple[Ints, Ints]:
+    """The variables that runs of columns belong to, and where each run starts."""
+    starts = np.flatnonzero(np.diff(positions, prepend=-1))
+    return positions[starts], starts

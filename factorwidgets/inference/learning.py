@@ -1,0 +1,67 @@
+"""The rows that the imputation of a long table is learnt from.
+
+Each row has a seeded random key, which depends only on its position, and the active rows with the
+smallest keys are drawn. So a Dask frame gives the same rows as its table in memory.
+"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints, Mask, count
+from ..core.partitions import partition_study, without_graph
+from ..errors import Note
+from ..tables.sampled import SampledSource, reduce_partitions, stacked
+from ..tables.study import Study
+
+MOST_ROWS, FEWEST_ROWS = 20_000, 300
+_MOST_CELLS = 4_000_000
+_Drawn = tuple[pd.DataFrame, Floats, int]  # rows, their keys, and how many they are drawn from
+
+
+def learning_rows(study: Study) -> tuple[Study, list[Note]]:
+    """The study itself or that of a sample, and then a note that says so.
+
+    A table in memory is not sampled if the user has set the number of axes.
+    """
+    width = count(study.active[study.table.variable])
+    size = int(np.clip(_MOST_CELLS // width, FEWEST_ROWS, MOST_ROWS))
+    if study.source.partitions is not None:
+        light, offsets = without_graph(study), cast(SampledSource, study.source).offsets
+        frame, _, total = reduce_partitions(
+            study.source.partitions, _draw, partial(_merged, size=size), light, offsets, size
+        )
+        some = replace(partition_study(light, frame), source=light.source)
+    elif (total := count(study.rows.active)) > size and study.options.impute_components is None:
+        some = study.take(_smallest(_keys(0, len(study.rows.active)), study.rows.active, size))
+    else:
+        return study, []
+    note = Note(f"Its model was learnt from a sample of {size:,} rows.", warns=False)
+    return some, [note] * (total > size)
+
+
+def _keys(start: int, length: int) -> Floats:
+    return np.random.Generator(np.random.PCG64(0).advance(start)).random(length)
+
+
+def _smallest(keys: Floats, eligible: Mask, size: int) -> Ints:
+    """The positions, in order, of the eligible rows with the smallest keys."""
+    rows = np.flatnonzero(eligible)
+    return rows if len(rows) <= size else np.sort(rows[np.argpartition(keys[rows], size)[:size]])
+
+
+def _draw(part: pd.DataFrame, number: int, study: Study, offsets: Any, size: int) -> _Drawn:
+    keys = _keys(int(offsets[number]), len(part))
+    active = partition_study(study, part).rows.active if len(part) else np.zeros(0, dtype=bool)
+    rows = _smallest(keys, active, size)
+    return part.iloc[rows], keys[rows], count(active)
+
+
+def _merged(parts: list[_Drawn], size: int) -> _Drawn:
+    frames, keys, totals = zip(*parts, strict=True)
+    every = np.concatenate(keys)
+    rows = _smallest(every, np.ones(len(every), dtype=bool), size)
+    return stacked(frames).iloc[rows], every[rows], sum(totals)
