@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, Selector, chunks, dense, is_sparse, is_uniform, sum_by
 from ..threads import THREADED_UP_TO, threaded_map, threaded_sum
-from .packs import Packs
+from .packs import packs_for
 
 
 class IndicatorBlock:
@@ -28,7 +28,7 @@ class IndicatorBlock:
         self.owner = np.repeat(np.arange(len(sizes)), sizes)
         self._starts = np.cumsum(sizes) - sizes
         self._code = (np.arange(self.width) - self._starts[self.owner]).astype(codes.dtype)
-        self.packs = Packs(sizes, self.n_rows, spare=masses is None)
+        self.packs = packs_for(sizes, self.n_rows, spare=masses is None)
         if means is None:
             assert masses is not None
             means = self._shares(masses)

@@ -4,7 +4,7 @@ Sums for each state of a pack are then spread over its levels, which divides the
 size, and by its square for the Burt table.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,9 @@ _FROM_ROWS = 4_000
 class Packs:
     """The states of all packs are numbered together. ``spare`` leaves room for a new level."""
 
-    def __init__(self, sizes: Ints, n_rows: int, spare: bool) -> None:
+    def __init__(self, sizes: Ints, joined: bool, spare: bool) -> None:
         radices = sizes + spare
-        firsts = np.arange(len(sizes)) if n_rows < _FROM_ROWS else _firsts(radices.tolist())
+        firsts = _firsts(radices.tolist()) if joined else np.arange(len(sizes))
         self.n_states = np.multiply.reduceat(radices, firsts)
         self.offsets = (np.cumsum(self.n_states) - self.n_states).astype(np.int32)
         self._level_bounds = np.append(0, np.cumsum(sizes))[np.append(firsts, len(sizes))]
@@ -84,6 +84,16 @@ class Packs:
             self.levels_of[start:end, self.levels(pack)].toarray() if joined[pack] else None
             for pack, (start, end) in enumerate(zip(self.offsets, ends, strict=True))
         ]
+
+
+def packs_for(sizes: Ints, n_rows: int, spare: bool) -> Packs:
+    """A refit needs the same packs several times, and a short table is quicker without any."""
+    return _shared_packs(tuple(sizes.tolist()), n_rows >= _FROM_ROWS, spare)
+
+
+@lru_cache(maxsize=16)
+def _shared_packs(sizes: tuple[int, ...], joined: bool, spare: bool) -> Packs:
+    return Packs(np.array(sizes), joined, spare)
 
 
 def _firsts(radices: list[int]) -> Ints:

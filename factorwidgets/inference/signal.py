@@ -44,10 +44,13 @@ def least_partial_correlation(products: Floats, owner: Ints) -> int:
     Lines that have the same ``owner`` are one variable's, and their correlations do not count.
     """
     values, vectors, _ = eigen(products, MOST_AXES, len(products))
-    apart, left, sums = owner != owner[:, None], products.copy(), []
+    apart, left, means = owner != owner[:, None], products.copy(), []
     for axis in range(min(vectors.shape[1], MOST_AXES + 1)):
-        variances = left.diagonal()
-        inverse = ratio(variances > 1e-9 * products.diagonal(), variances, undefined=0)
-        sums.append(inverse @ (left * left * apart) @ inverse)
+        variances, rounding = left.diagonal(), 1e-9 * products.diagonal()
+        if (variances < -rounding).any():  # pairs that disagree, for want of rows in common
+            break
+        varying = 1.0 * (variances > rounding)
+        inverse = ratio(varying, variances, undefined=0)
+        means.append(ratio(inverse @ (left * left * apart) @ inverse, varying @ apart @ varying, 1))
         left -= np.outer(values[axis] * vectors[:, axis], vectors[:, axis])
-    return int(np.argmin(sums)) if sums else 0
+    return int(np.argmin(means)) if means else 0

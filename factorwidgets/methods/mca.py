@@ -120,9 +120,12 @@ class MCA(Analysis):
         crisp = ~np.isin(owner, imputed)
         shares = axes.space.means[columns[crisp]]
         own = (1 - 2 * shares).sum() + (np.bincount(owner[crisp], shares) ** 2).sum()
+        floor = share  # the most that one variable gives an axis; fractions beyond 0 to 1 raise it
         for position in np.intersect1d(imputed, owner).tolist():
             levels = owner == position
-            own += metric[levels] @ axes.products.among(columns[levels]) ** 2 @ metric[levels]
+            roots = np.sqrt(metric[levels])
+            block = np.linalg.eigvalsh(axes.products.among(columns[levels]) * np.outer(roots, roots))
+            own, floor = own + block @ block, max(floor, block[-1] * share)
         between = ((values**2).sum() - own * share**2) / (1 - share)
-        above = values[values > share * (1 + 1e-9)]
-        return ((above - share) / (1 - share)) ** 2, float(between)
+        above = values[values > floor * (1 + 1e-9)]
+        return ((above - floor) / (1 - share)) ** 2, float(between)
