@@ -1,8 +1,5 @@
 """The rows of a map: one mark for each place, or a density image under the outermost."""
 
-import base64
-import struct
-import zlib
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +7,20 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
 from . import palette
+from .density import density
 from .drawing import Drawing
-from .panel import INK, MUTED, Colours, Marks, Window, marks, text
+from .panel import INK, MUTED, Colours, Marks, Window, text
 from .points import points
+from .stacking import rarity, scrambled, stack
 
 MOST_MARKS = 4_500  # with the columns and categories, under Altair's limit of 5,000
 _OVER_DENSITY = 300
+_MOST_RARE = 600  # rows of rare classes that are points over a density image,
+_MOST_SPECIAL = 1_200  # and of those that are selected, found or supplementary
+_MOST_NAMED = 20  # a mark of more rows is named by their number
+_MOST_RANKED = 100_000
+_LEAST_RARE = 18  # the size of a point of a rare class
+_LOOK_BITS = 12
 _GOLDEN = 0.6180339887498949
 
 
@@ -30,15 +35,18 @@ class Cloud:
             scores = [one * factor for one, factor in zip(scores, stretch, strict=True)]
         self.x = scores[0]
         if drawing.flat:  # a strip plot: spread evenly, the same way each time
-            heights = (
-                np.arange(len(self.x)) * _GOLDEN % 1 - 0.5
-                if drawing.strip is None
-                else drawing.strip
-            )
+            heights = self._ranks() * _GOLDEN % 1 - 0.5 if drawing.strip is None else drawing.strip
             self.y: Floats = heights * 0.6 * np.ptp(self.x)
         else:
             self.y = scores[1]
         self.placed = ~drawing.fit.unplaced
+
+    def _ranks(self) -> Ints:
+        """By place on the one axis, then by colour. A density image is the same in any order."""
+        if len(self.x) > _MOST_RANKED:
+            return np.arange(len(self.x))
+        rounded = (self.x / (np.ptp(self.x) or 1)).round(9)
+        return np.argsort(np.lexsort((self._looks(slice(None)), rounded)))
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -69,7 +77,7 @@ class Cloud:
 
     def at(self, row: int) -> Mask:
         """The rows that share a row's mark."""
-        return (self._places(slice(None)) == self._places(np.array([row]))) & self.visible
+        return (self._keys(slice(None)) == self._keys(np.array([row]))) & self.visible
 
     def draw(
         self, window: Window, colours: Colours, caption: list[str]
@@ -80,51 +88,67 @@ class Cloud:
         if wanted.sum() > MOST_MARKS and drawing.view.zoom:
             wanted = wanted & window.holds(self.x, self.y)
         candidates = np.flatnonzero(wanted)
-        merged = self._merged(candidates)
-        if merged is None:
-            image = self._density(slice(None) if wanted.all() else candidates, window)
+        rows: Ints = candidates
+        owners = self._merged(rows)
+        if owners is None:
+            image = self._density(slice(None) if wanted.all() else candidates, window, caption)
             rows = self._outermost(wanted)
-            merged = self._merged(rows)
-            assert merged is not None
-            caption.append(f"density of {len(candidates):,} rows, with the outermost as points")
-        elif len(merged[0]) < len(candidates):
+            owners = self._merged(rows)
+            assert owners is not None
+        elif owners.max(initial=-1) + 1 < len(rows):
             caption.append("larger points hold several rows")
-        rows, counts = merged
-        return self._marks(rows, counts, colours, window, bool(image)), rows, image
+        table, speakers = self._marks(rows, owners, colours, window, bool(image))
+        if not image and len(pd.unique(self._places(speakers))) < len(speakers):
+            caption.append("rings: rows of several kinds at one place")
+        return table, speakers, image
 
     def _places(self, rows: Ints | slice) -> Ints:
-        """One number for rows that coincide, to 1 part in 16 million, and look the same."""
-        places = self.drawing.study.rows.supplementary[rows].astype(np.int64)
-        for values, (low, high) in zip((self.x, self.y), self.bounds, strict=True):
-            places <<= 25
-            places += ((values[rows] - low) * (2**24 / ((high - low) or 1)) + 0.25).astype(np.int64)
-        if classes := self.drawing.classes:
-            places = places << 10 | classes.codes[rows]
-        return places
+        """One number for rows that coincide, to 1 part in 16 million."""
+        x, y = (
+            ((values[rows] - low) * (2**24 / ((high - low) or 1)) + 0.25).astype(np.int64)
+            for values, (low, high) in zip((self.x, self.y), self.bounds, strict=True)
+        )
+        return (x << 25) + y
 
-    def _merged(self, rows: Ints) -> tuple[Ints, Ints] | None:
-        """The first row at each place and the number there; None if there are too many places."""
+    def _looks(self, rows: Ints | slice) -> Ints:
+        """One number for rows of one colour and role. The last bit is left for the selection."""
+        looks = self.drawing.study.rows.supplementary[rows].astype(np.int64)
+        if classes := self.drawing.classes:
+            looks = looks << 10 | classes.codes[rows]
+        return looks << 1
+
+    def _keys(self, rows: Ints | slice) -> Ints:
+        return self._places(rows) << _LOOK_BITS | self._looks(rows)
+
+    def _merged(self, rows: Ints) -> Ints | None:
+        """The number of each row's mark; None if there are too many marks."""
         sample = rows[:: max(len(rows) // (3 * MOST_MARKS), 1)]
-        if len(sample) < len(rows) and len(pd.unique(self._places(sample))) > MOST_MARKS:
+        if len(sample) < len(rows) and len(pd.unique(self._keys(sample))) > MOST_MARKS:
             return None
-        places = self._places(rows)
+        keys = self._keys(rows)
         if self.drawing.selected is not None:
-            places = places << 1 | self.drawing.selected[rows]
-        codes, distinct = pd.factorize(places)
-        if len(distinct) > MOST_MARKS:
-            return None
-        first = np.empty(len(distinct), dtype=np.intp)
-        first[codes[::-1]] = rows[::-1]
-        return first, np.bincount(codes)
+            keys |= self.drawing.selected[rows]
+        owners, distinct = pd.factorize(keys)
+        return owners if len(distinct) <= MOST_MARKS else None
+
+    @cached_property
+    def _class_sizes(self) -> Ints:
+        if (classes := self.drawing.classes) is None:
+            return np.array([len(self.x)])
+        return np.bincount(classes.codes, minlength=len(classes.labels))
 
     def _outermost(self, wanted: Mask) -> Ints:
-        """The rows farthest out, and some of those that are selected, found or supplementary."""
-        drawing = self.drawing
+        """The rows farthest out, the rarest classes, and some selected, found or supplementary."""
+        drawing, sizes = self.drawing, self._class_sizes
         reach = drawing.row_squares if wanted.all() else np.where(wanted, drawing.row_squares, -1)
         rows = [_largest(reach, _OVER_DENSITY)]
+        rare = (sizes * (sizes <= sizes[:, None])).sum(axis=1) <= _MOST_RARE
+        if drawing.classes and rare.any():
+            rows.append(np.flatnonzero(rare[drawing.classes.codes] & wanted))
         for special in (drawing.selected, drawing.study.rows.supplementary, self._found):
             if special is not None and len(some := np.flatnonzero(special & wanted)):
-                rows.append(some[:: len(some) // 1_200 + 1])
+                draw = scrambled(self._keys(some)).astype(float)
+                rows.append(some[_largest(draw, _MOST_SPECIAL)])
         return np.unique(np.concatenate(rows))
 
     @cached_property
@@ -134,13 +158,34 @@ class Cloud:
         names = self.drawing.source.row_names.to_flat_index().astype(str)
         return np.asarray(names.str.contains(words, case=False, regex=False, na=False), dtype=bool)
 
-    def _marks(
-        self, rows: Ints, counts: Ints, colours: Colours, window: Window, over_image: bool
-    ) -> Marks:
-        drawing, view, classes = self.drawing, self.drawing.view, self.drawing.classes
-        names = [text(name) for name in drawing.source.row_names[rows].tolist()]
+    def _speakers(self, rows: Ints, owners: Ints, counts: Ints) -> tuple[Ints, list[str]]:
+        """The row that stands for each mark, and the mark's name.
+
+        It is a row that was searched for, or else the first by name.
+        """
+        labels = self.drawing.source.row_names
+        speakers = np.empty(len(counts), dtype=np.intp)
+        speakers[owners[::-1]] = rows[::-1]
+        named = counts <= _MOST_NAMED
+        shared = np.flatnonzero(((counts > 1) & named)[owners])
+        by_name = shared[np.argsort(labels[rows[shared]].to_flat_index().astype(str))[::-1]]
+        speakers[owners[by_name]] = rows[by_name]
+        if self._found is not None:
+            found = np.flatnonzero(self._found[rows])
+            speakers[owners[found]], named[owners[found]] = rows[found], True
+        names = [text(name) for name in labels[speakers].tolist()]
         for line in np.flatnonzero(counts > 1):
-            names[line] += f" (+{counts[line] - 1:,})"
+            more = f"{names[line]} (+{counts[line] - 1:,})"
+            names[line] = more if named[line] else f"{counts[line]:,} rows"
+        return speakers, names
+
+    def _marks(
+        self, members: Ints, owners: Ints, colours: Colours, window: Window, over_image: bool
+    ) -> tuple[Marks, Ints]:
+        """``owners`` number the mark of each of the ``members``."""
+        drawing, view, classes = self.drawing, self.drawing.view, self.drawing.classes
+        counts = np.bincount(owners)
+        rows, names = self._speakers(members, owners, counts)
         keys: object = colours.key("rows", palette.NEUTRAL, listed=False)
         if classes:
             colours.title = classes.title
@@ -153,7 +198,7 @@ class Cloud:
         size = 10.0 if over_image else float(np.clip(900 / np.sqrt(in_view + 1), 12, 45))
         amounts = counts.astype(float)
         if view.size:
-            amounts *= np.nan_to_num(drawing.row_measure(view.size, rows))
+            amounts = np.bincount(owners, np.nan_to_num(drawing.row_measure(view.size, members)))
         if view.size or counts.max(initial=0) > 1:
             largest = 320 if view.size else min(size * counts.max(), 320)
             sizes = np.maximum(largest * amounts / (amounts.max(initial=0) or 1), 9)
@@ -161,6 +206,9 @@ class Cloud:
             sizes = np.full(len(rows), size)
 
         selected = np.zeros(len(rows), bool) if drawing.selected is None else drawing.selected[rows]
+        tiers = rarity(self._class_sizes)[classes.codes[rows] if classes else np.zeros_like(rows)]
+        places, sizes = self._places(rows), np.maximum(sizes, _LEAST_RARE * (tiers > 1))
+        sizes, depths = stack(places, self._looks(rows), tiers + 64 * selected, sizes)
         contributions = drawing.row_measure("contrib", rows)
         reach = np.nan_to_num(contributions) if drawing.method == "CA" else x**2 + y**2
         # Row numbers say nothing, so they are only written when there are few in view.
@@ -168,7 +216,7 @@ class Cloud:
         labelled = not over_image and in_view <= (40 if numbered else 400)
         priority = labelled * (0.01 + reach / (reach.max(initial=0) or 1))
         priority += 4 * selected * (labelled or selected.sum() <= 20)
-        return points(
+        table = points(
             id=[f"r{row}" for row in rows.tolist()],
             name=names,
             x=x,
@@ -176,6 +224,8 @@ class Cloud:
             key=keys,
             label_key=INK if drawing.method == "CA" else MUTED,
             size=sizes,
+            solid=(tiers > 1) | pd.Index(places).duplicated(keep=False),
+            depth=depths - len(rows),  # under every other kind of mark
             hollow=drawing.study.rows.supplementary[rows],
             faded=~selected & (drawing.selected is not None),
             selected=selected,
@@ -184,33 +234,17 @@ class Cloud:
             priority=priority,
         )
 
-    def _density(self, rows: Ints | slice, window: Window) -> Marks:
-        """An image in cells of 2.5 pixels: opaque where rows are many, in their mean colour."""
-        step = window.scale / 2.5
-        width = int((window.right - window.left) * step) + 1
-        height = int((window.top - window.bottom) * step) + 1
-        cells = ((window.top - self.y[rows]) * step).astype(np.intp).clip(0, height - 1)
-        cells *= width
-        cells += ((self.x[rows] - window.left) * step).astype(np.intp).clip(0, width - 1)
-        classes, selected = self.drawing.classes, self.drawing.selected
-        shades = palette.rgb(classes.colours if classes else [palette.NEUTRAL])
-        keys = cells * len(shades) + classes.codes[rows] if classes else cells
-        by_class = np.bincount(keys, minlength=width * height * len(shades)).reshape(
-            -1, len(shades)
+        return table, rows
+
+    def _density(self, rows: Ints | slice, window: Window, caption: list[str]) -> Marks:
+        classes, selected, x = self.drawing.classes, self.drawing.selected, self.x[rows]
+        caption.append(f"density of {len(x):,} rows, with the outermost as points")
+        caption += ["rare colours count as much as common ones"] if classes else []
+        codes, colours = (
+            (classes.codes[rows], classes.colours) if classes else (None, [palette.NEUTRAL])
         )
-        counts = by_class.sum(axis=1)
-        pixels = np.empty((width * height, 4))
-        pixels[:, :3] = by_class @ shades / np.maximum(counts, 1)[:, None]
-        pixels[:, 3] = (counts > 0) * (20 + 215 * np.log1p(counts) / np.log1p(counts.max()))
-        if selected is not None:
-            pixels[np.bincount(cells[selected[rows]], minlength=len(counts)) == 0, 3] *= 0.35
-        return marks(
-            x=window.left,
-            x2=window.left + width / step,
-            y=window.top - height / step,
-            y2=window.top,
-            url=_png_url(pixels.astype(np.uint8).reshape(height, 4 * width)),
-        )
+        lit = None if selected is None else selected[rows]
+        return density(x, self.y[rows], codes, colours, lit, window)
 
 
 def _largest(values: Floats, count: int) -> Ints:
@@ -220,13 +254,3 @@ def _largest(values: Floats, count: int) -> Ints:
         above = np.flatnonzero(values >= np.partition(values[::50], -count)[-count])
         return above[np.argpartition(values[above], -count)[-count:]]
     return np.argpartition(values, -count)[-count:]
-
-
-def _png_url(lines: "np.typing.NDArray[np.uint8]") -> str:
-    def chunk(body: bytes) -> bytes:
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    header = struct.pack(">IIBBBBB", lines.shape[1] // 4, len(lines), 8, 6, 0, 0, 0)
-    pixels = zlib.compress(np.pad(lines, ((0, 0), (1, 0))).tobytes(), 1)
-    png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + pixels) + chunk(b"IEND")
-    return "data:image/png;base64," + base64.b64encode(png).decode()

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..errors import plural
 from . import palette
 from .drawing import Drawing
 from .panel import INK, MUTED, Colours, Panel, marks, stacked, text
@@ -9,17 +10,28 @@ from .points import words
 
 
 def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
-    """As many tips as the width has room for; a tip that holds several rows says how many."""
+    """As many tips as the width has room for; a tip that holds several rows says how many.
+
+    Under the cut, a branch has the colour of most of its rows, as the clustering labels them.
+    """
     clustering, colours = drawing.clustering, Colours()
     tree, k = clustering._tree, clustering.n_clusters
     (pairs, gains), n = tree.merges, tree.n_leaves
     n_tips = min(n, max(size[0] // 12, k))
-    rows, example = np.zeros((2, 2 * n - 1), dtype=np.intp)
-    rows[:n], example[tree.leaf] = np.bincount(tree.leaf), tree.rows
-    cluster = np.concatenate([clustering._of_leaf, np.full(n - 1, -1)])
-    for step, (a, b) in enumerate(pairs.tolist()):
-        rows[n + step] = rows[a] + rows[b]
-        cluster[n + step] = cluster[a] if step < n - k else -1
+    first_fork = 2 * n - n_tips
+    tip_of = np.arange(2 * n - 1)
+    for node in range(first_fork - 1, n - 1, -1):
+        tip_of[pairs[node - n]] = tip_of[node]
+    codes = clustering._codes[tree.rows]
+    found, owner = np.unique(tip_of[tree.leaf], return_inverse=True)
+    tallies = np.bincount(owner * k + codes, minlength=n_tips * k).reshape(n_tips, k)
+    held = dict(zip(found.tolist(), tallies, strict=True))  # each node's rows in each cluster
+    for node in range(first_fork, 2 * n - 1):
+        left, right = pairs[node - n]
+        held[node] = held[left] + held[right]
+    cluster = {node: int(rows.argmax()) if node < 2 * n - k else -1 for node, rows in held.items()}
+    example = np.zeros(n, dtype=np.intp)
+    example[tree.leaf] = tree.rows
 
     keys = [colours.key(str(code + 1), palette.cluster_colour(code)) for code in range(k)] + [INK]
     colours.title = "cluster"
@@ -30,7 +42,7 @@ def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
         return cluster[node] if cluster[node] >= 0 else min(map(lowest, pairs[node - n]))
 
     def lay_out(node: int) -> tuple[float, float]:
-        if node < 2 * n - n_tips:
+        if node < first_fork:
             tips.append(node)
             return len(tips) - 0.5, 0
         children, height = sorted(pairs[node - n], key=lowest), gains[node - n]
@@ -53,7 +65,8 @@ def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
         x=np.arange(n_tips) + 0.5,
         y=0,
         text=[
-            text(names[example[tip]]) if rows[tip] == 1 else f"{rows[tip]:,} rows" for tip in tips
+            text(names[example[tip]]) if (rows := held[tip].sum()) == 1 else f"{rows:,} rows"
+            for tip in tips
         ],
         key=[keys[cluster[tip]] for tip in tips],
         angle=270,
@@ -62,6 +75,8 @@ def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
         limit=85,
     )
     caption = [] if tree.exact else [f"on {n} groups of rows made by k-means"]
+    if moved := int((clustering._of_leaf[tree.leaf] != codes).sum()):
+        caption.append(f"after the cut, k-means moved {plural(moved, 'row')} to another cluster")
     title = drawing.view.titles.get("dendrogram", "Ward’s tree")
     data = {"links": stacked(links), "words": labels}
     limits = (0, n_tips, 0, 1.03 * top)

@@ -50,7 +50,8 @@ def place(points: Marks, window: Window, size: float, moved: Mapping[str, Any]) 
     dragged = np.array([name in moved for name in points["id"]]) if moved else False
     priority = np.where(dragged, np.inf, points["priority"])
     wanted = np.flatnonzero(shown & (priority > 0))
-    chosen = subset(points, wanted[np.argsort(-priority[wanted], kind="stable")[:_MOST]])
+    order = np.lexsort((-points["depth"][wanted], -priority[wanted].round(9)))
+    chosen = subset(points, wanted[order[:_MOST]])
     if not (n := length(chosen)):
         return {}
     texts, ems = zip(*map(measured, chosen["label"]), strict=True)

@@ -290,10 +290,17 @@ class Layers:
     def regions(self, name: str, aid: str, lines: Ints, table: Marks, stretch: Any = 1) -> None:
         """Bootstrap ellipses around ``table``, which draws those lines of a result, stretched."""
         drawing, bootstrap = self.drawing, self.drawing.bootstrap
-        if bootstrap is None or drawing.flat or (name, aid) not in bootstrap._tables:
+        if bootstrap is None or not len(lines):
             return
-        kept = np.argsort(-table["priority"], kind="stable")
-        kept = kept[table["faded"][kept] == 0][:_MOST_REGIONS]
+        if drawing.flat:
+            self._note("bootstrap regions need two axes")
+            return
+        if (name, aid) not in bootstrap._tables:
+            self._note("no regions for rows: each is one observation, not an estimate")
+            return
+        wanted = np.flatnonzero(table["faded"] == 0)
+        found = np.array([self.view.find.casefold() in one.casefold() for one in table["name"]])
+        kept = wanted[np.lexsort((-_importance(table)[wanted], ~found[wanted]))[:_MOST_REGIONS]]
         shapes = bootstrap._tables[name, aid]._shapes(drawing.shown, self.view.level, lines[kept])
         factors = np.broadcast_to(stretch, (len(lines), 2))[kept]
         for at, shape, factor in zip(kept, shapes, factors, strict=True):
@@ -302,8 +309,22 @@ class Layers:
             self.paths.append(
                 path(f"region {table['id'][at]}", outline, table["key"][at], width=0.8)
             )
-        note = f"{100 * self.view.level:g}% bootstrap regions"
-        self.caption += [note] if note not in self.caption and len(kept) else []
+        if len(kept):
+            self._note(f"{100 * self.view.level:g}% bootstrap regions")
+        if len(kept) < len(wanted):
+            self._note(f"drawn for the {len(kept)} of {len(wanted):,} {name} that contribute most")
+
+    def _note(self, words: str) -> None:
+        if words not in self.caption:
+            self.caption.append(words)
+
+
+def _importance(table: Marks) -> Floats:
+    """Each point's contribution; for a supplementary one, what it would be at a middling mass."""
+    squares, contributions = table["x"] ** 2 + table["y"] ** 2, table["contrib"]
+    known = np.isfinite(contributions) & (squares > 0)
+    mass = np.median(contributions[known] / squares[known]) if known.any() else 1
+    return np.where(known, contributions, mass * squares)
 
 
 def _brief(names: set[str]) -> dict[str, str]:

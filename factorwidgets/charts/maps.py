@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, ratio
+from ..errors import listing
 from ..methods.mfa_results import disagreement
 from . import labels
 from .cloud import Cloud
 from .drawing import Drawing
 from .layers import Layers
 from .outlines import outlines
-from .panel import INK, MUTED, Frame, Marks, Panel, Size, Window, length, stacked, subset
+from .panel import INK, MUTED, Frame, Marks, Panel, Size, Window, length, stacked, subset, text
 from .points import LAYOUT_ONLY, ellipse, path
 
 _FEW = 6
+_LONGEST_EXTRA = 1.5  # times the longest active arrow
 
 
 def rows(drawing: Drawing, size: Size, with_categories: bool | None = None) -> Panel:
@@ -38,7 +40,7 @@ def columns(drawing: Drawing, size: Size) -> Panel:
         layers.columns(drawing.plane(elements, "coord"), as_arrows=False)
         return _panel("columns", "Columns", layers, size)
     if drawing.method == "PCA" and not drawing.study.options.scale:
-        layers.columns(drawing.plane(elements, "coord"), as_arrows=True)
+        layers.columns(_reined(layers, drawing.plane(elements, "coord")), as_arrows=True)
         return _panel("columns", "Columns, in their own units", layers, size)
     layers = Layers(drawing, on_circle=True)
     layers.columns(drawing.plane(elements, "cor"), as_arrows=True)
@@ -118,6 +120,7 @@ def biplot(drawing: Drawing, size: Size, name: str = "biplot") -> Panel:
         arrows = analysis.columns._columns < drawing.axes.space.numbers.stop
         if drawing.mfa:
             coord = _in_common_units(drawing, coord)
+        coord = _reined(layers, coord)
         stretched = arrows | (drawing.mfa is not None)
         factor = _stretch(np.nan_to_num(coord[stretched]), cloud)
         if factor != 1:
@@ -143,6 +146,26 @@ def _in_common_units(drawing: Drawing, coord: Floats) -> Floats:
     for name, part in balance.parts.items():
         weights[part.columns] = balance.part(name).weight
     return coord * np.sqrt(weights[drawing.mfa.columns._columns, None])
+
+
+def _reined(layers: Layers, coord: Floats) -> Floats:
+    """Shorten the supplementary arrows whose own units would dwarf the active ones.
+
+    Such an arrow is as long as the longest active one, times its correlation with the plane.
+    """
+    drawing, columns = layers.drawing, layers.drawing.analysis.columns
+    lengths, extra = np.linalg.norm(coord, axis=1), columns._array("supplementary")
+    arrows = columns._columns < drawing.axes.space.numbers.stop
+    longest = np.nan_to_num(lengths[arrows & ~extra]).max(initial=0)
+    unscaled = arrows & ~drawing.fit.weighting.scaled[columns._columns]
+    long = unscaled & extra & (lengths > _LONGEST_EXTRA * longest)
+    if not longest or not long.any():
+        return coord
+    wanted = longest * np.linalg.norm(drawing.plane(columns, "cor"), axis=1)
+    if not {"columns", "supplementary"} & set(drawing.view.hide):
+        names = [text(name) for name in columns._index[long].tolist()]
+        layers.caption.append(f"shortened to fit the map: {listing(names)}")
+    return coord * np.where(long, ratio(wanted, lengths), 1)[:, None]
 
 
 def _stretch(coord: Floats, cloud: Cloud) -> float:
@@ -190,6 +213,12 @@ def _panel(
             marks["priority"] = marks["priority"] * marks["selected"]
         layers.points.insert(0, marks)
         layers.regions("rows", "coord", lines, marks, cloud.stretch)
+        if drawing.bootstrap and not image:  # the rows' regions must fit, too
+            xs, ys = (
+                xs + [one["x"] for one in layers.paths],
+                ys + [one["y"] for one in layers.paths],
+            )
+            frame = Frame.around(np.concatenate(xs), np.concatenate(ys))
         layers.row_stars(lines, marks, cloud.stretch)
     points, stars = stacked(layers.points), stacked(layers.stars)
     if stars:

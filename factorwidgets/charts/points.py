@@ -12,7 +12,9 @@ _POINT = {
     "shape": "circle",
     "angle": 0,
     "size": 60,
+    "depth": 0,  # a point is drawn over those with less
     "hollow": 0,
+    "solid": 1,  # or else what lies under it shows through
     "faded": 0,
     "selected": 0,
     "cos2": np.nan,

@@ -47,7 +47,7 @@ def chart(panel: Panel) -> Chart:
         legend = {"values": listed, "title": panel.colours.title or None, "symbolType": "circle"}
         legend |= {"labelFont": FONT, "titleFont": FONT, "symbolOpacity": 1, "labelLimit": 180}
     scale = {"domain": values["keys"], "range": values["colours"]}
-    colour = {"field": "key", "type": "nominal", "scale": scale, "legend": legend}
+    colour = {"field": "key", "type": "nominal", "scale": scale, "legend": None}
     setting = Setting(frames.get, values.get, lambda name: json.dumps(values[name]), colour, True)
     title: dict[str, Any] = {"text": text(panel.title), "font": FONT, "fontSize": 13}
     title |= {"anchor": "start", "frame": "group"}
@@ -55,8 +55,16 @@ def chart(panel: Panel) -> Chart:
         notes = "; ".join(panel.caption)
         title["subtitle"] = notes if 5.2 * len(notes) < panel.size[0] else panel.caption
         title |= {"subtitleFont": FONT, "subtitleFontSize": 10, "subtitleColor": values["muted"]}
+    # Charts that are joined share a colour scale, unless each layer keeps its own. The legend then
+    # needs a layer to itself: not the first, which is the one that ``interactive`` binds to.
+    layers = specify(panel.spec, setting)
+    if legend:
+        holder = alt.Chart(pd.DataFrame({"key": []})).mark_circle(aria=False)
+        holder.encoding = alt.FacetedEncoding(color=colour | {"legend": legend})
+        layers.insert(1, holder)
     return Chart(
-        layer=specify(panel.spec, setting),
+        layer=layers,
+        resolve={"scale": {"color": "independent"}},
         width=panel.size[0],
         height=panel.size[1],
         title=alt.Title(**title),
@@ -71,8 +79,7 @@ def specification(panels: Sequence[Panel]) -> dict[str, Any]:
     shared = {name: specs[0][name] for name in ("$schema", "config")}
     datasets = {name: rows for spec in specs for name, rows in spec.get("datasets", {}).items()}
     parts = [{k: v for k, v in spec.items() if k not in (*shared, "datasets")} for spec in specs]
-    resolve = {"scale": {"color": "independent"}}
-    return {**shared, "datasets": datasets, "hconcat": parts, "resolve": resolve}
+    return {**shared, "datasets": datasets, "hconcat": parts}
 
 
 def picture(spec: dict[str, Any], kind: str, scale: float = 2) -> bytes:

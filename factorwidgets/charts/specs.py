@@ -155,12 +155,13 @@ def _map(layers: _Layers) -> None:
             "angle": _expr("datum.angle"),
             "stroke": _expr("datum.colour"),
             "strokeWidth": _expr("datum.hollow ? 1.4 : 0"),
-            "fillOpacity": _expr("datum.hollow ? 0 : datum.shape == 'circle' ? 0.8 : 1"),
+            "fillOpacity": _expr("datum.hollow ? 0 : datum.solid ? 1 : 0.8"),
             "opacity": _expr("datum.faded ? 0.2 : 1"),
         },
         **at,
         color=colour,
         size=_raw("size"),
+        order={"field": "depth", "type": "quantitative"},
         tooltip=[{"field": "name", "type": "nominal"}]
         + [{"field": name, "type": "quantitative", "format": ".3~f"} for name in _MEASURES],
     )
