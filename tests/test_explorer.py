@@ -11,6 +11,7 @@ import pytest
 import traitlets
 
 import factorwidgets as fw
+from factorwidgets.charts.render import specification
 from factorwidgets.pages.tables import csv_download
 
 from .samples import COUNT_GROUPS, GROUPS, METHODS, SPARE, close, fit, same_results, sample, table
@@ -23,8 +24,14 @@ def nodes(node):
 
 
 def gesture(widget, key, value=None):
-    widget._receive(widget, {"id": "test", "events": [[key, value]]}, [])
-    assert widget._scene["error"] == ""
+    assert batch(widget, widget._scene, (key, value)) == ""
+
+
+def batch(widget, scene, *events):
+    """Send events that were all made on that scene. Returns the error shown."""
+    stamped = [[key, value, scene["number"]] for key, value in events]
+    widget._receive(widget, {"id": "test", "events": stamped}, [])
+    return widget._scene["error"]
 
 
 def open_every_tab(explorer):
@@ -224,3 +231,71 @@ def test_groups_keep_their_colours_and_a_column_its_name():
     assert explorer._panels[0].colours.legend == ["1", "2", "3"]
     explorer.color = "cluster"
     assert explorer._panels[0].colours.legend == ["u", "v"]
+
+
+def test_a_batch_does_what_its_clicks_would_do_one_by_one():
+    events = [
+        ("toggle:g1", False),
+        ("toggle:g2", False),
+        ("undo", None),
+        ("mirror:x", None),
+        ("panel:rows:pick", {"id": "r3", "add": False}),
+        ("set aside", None),
+        ("panel:rows:pick", {"id": "r5", "add": False}),
+        ("set aside", None),
+    ]
+    together, apart = (fit("MFA", table()).explore(tab="Selection") for _ in range(2))
+    assert batch(together, together._scene, *events) == ""
+    for event in events:
+        gesture(apart, *event)
+    assert together.supplementary == [list(GROUPS)[1]]
+    assert together.supplementary_rows == ["r3", "r5"]
+    same_results(together.analysis, apart.analysis)
+
+
+def test_a_late_click_keeps_its_target():
+    explorer, names = fit("MFA", table()).explore(tab="Groups"), list(GROUPS)
+    seen = explorer._scene
+    batch(explorer, seen, ("remove:0", None))
+    batch(explorer, seen, ("name:1", "renamed"))
+    pick = ("panel:groups:pick", {"id": "g1", "owner": "g1", "add": False})
+    assert "removed" in batch(explorer, seen, ("toggle:g0", False), pick, ("toggle:g1", False))
+    assert explorer.supplementary == ["renamed"]
+    assert explorer._state.view.highlight == "g0"
+    assert list(explorer.analysis.groups.coord.index) == ["renamed", *names[2:]]
+
+
+def test_a_click_on_a_scene_long_gone_is_refused():
+    explorer = fit("MFA", table()).explore(tab="Groups")
+    seen = explorer._scene
+    for row in range(10):
+        explorer.selection = [f"r{row}"]
+    assert "not used" in batch(explorer, seen, ("remove:0", None))
+    assert len(explorer.analysis.groups) == len(GROUPS)
+
+
+def test_a_late_click_selects_the_cluster_just_chosen():
+    explorer = fit("MFA", table()).explore(tab="Clusters", clusters=3)
+    batch(explorer, explorer._scene, ("clusters", 5), ("cluster", 1), ("members", None))
+    labels = explorer.analysis.cluster(5).labels
+    assert explorer.selection == labels.index[labels == 2].tolist()
+
+
+def test_no_value_of_an_unused_column_is_shown_or_downloaded():
+    data = table().assign(
+        email=[f"secret{row}@example.org" for row in range(40)], ward=["secret", "secrets"] * 20
+    )
+    explorer, sent = fw.MFA(data, GROUPS).explore(selection=["r1", "r2"]), []
+    explorer.send = lambda message, buffers=(): sent.extend(buffers)
+    for tab in [node["key"] for node in nodes(explorer._scene["root"]) if node["type"] == "tab"]:
+        gesture(explorer, tab, True)
+        for node in list(nodes(explorer._scene["root"])):
+            if node["key"] == "table":
+                for at in range(len(node["options"])):
+                    batch(explorer, explorer._scene, ("table", at), ("csv", None))
+            elif node["type"] == "button" and node["key"] in ("svg", "py"):
+                gesture(explorer, node["key"])
+        assert "secret" not in str(explorer._scene["root"])
+    assert len(sent) > 8
+    assert b"secret" not in b"".join(sent)
+    assert "secret" not in str(specification(explorer._panels)) + repr(explorer)

@@ -15,15 +15,21 @@ def clusters_tab(page: Page[State], state: State, drawing: Drawing) -> list[Node
     clustering = drawing.clustering
     k, tree = clustering.n_clusters, clustering._tree
     coloured = drawing.computed == "cluster"
-    number = min(state.ui.get("cluster", 1), k)
-    members = clustering._codes == number - 1
+
+    def described(state: State, count: int) -> int:
+        return int(min(state.ui.get("cluster", 1), count))
+
+    def select(state: State) -> State:
+        now = Drawing(state.analysis, state.view).clustering
+        return state.selecting(now._codes == described(state, now.n_clusters) - 1)
 
     def recut(state: State, count: int) -> State:
         return state.viewed(clusters=count, color=drawing.computed_name("cluster"))
 
     def colour(state: State, on: bool) -> State:
-        return recut(state, k) if on else state.viewed(color=None)
+        return recut(state, state.view.clusters or k) if on else state.viewed(color=None)
 
+    number = described(state, k)
     most = max(min(MOST_SUGGESTED + 2, tree.n_leaves), k)
     tools = [
         page.control("range", "clusters", "clusters", k, recut, min=2, max=most, step=1),
@@ -36,13 +42,13 @@ def clusters_tab(page: Page[State], state: State, drawing: Drawing) -> list[Node
         page.select(
             "cluster", "describe cluster", options, number, lambda s, n: s.browsing(cluster=n)
         ),
-        page.button("members", "Select its rows", lambda s: s.selecting(members)),
+        page.button("members", "Select its rows", select),
         page.text("paragons", f"Most typical: {', '.join(map(text, names))}"),
     ]
     found = clustering.describe(number)._filled()
     return [
         page.box("tools", "bar", tools),
-        page.box("tree", "row", panel_nodes(page, drawing, {"dendrogram": DENDROGRAM})),
+        page.box("tree", "row", panel_nodes(page, state, drawing, {"dendrogram": DENDROGRAM})),
         page.box("about", "bar", about),
         *(table_node(page, state, f"cluster:{name}", table, name, size=6) for name, table in found),
     ]

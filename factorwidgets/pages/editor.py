@@ -1,7 +1,8 @@
 """The group editor: create, rename and remove groups, set their kind, move columns."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any, get_args
 
 from ..charts.drawing import Drawing
@@ -14,6 +15,7 @@ from .state import State
 _MOST_COLUMNS = 30
 _MOST_GROUPS = 40
 _NONE, _NEW = object(), object()
+_new_ids = (f"new{number}" for number in count())  # never used twice, even after an undo
 
 
 def group_editor(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
@@ -23,7 +25,7 @@ def group_editor(page: Page[State], state: State, drawing: Drawing) -> list[Node
     found = [
         j for j, name in enumerate(names) if words in text(name).casefold() and name not in weights
     ]
-    targets: list[tuple[Any, str]] = [(name, text(name)) for name in groups]
+    targets: list[tuple[Any, str]] = [(state.group_ids[name], text(name)) for name in groups]
     targets += [(_NONE, "(no group)"), (_NEW, "(a new group)")]
 
     def mover(key: str, label: str, columns: Sequence[Hashable], now: Any) -> Node:
@@ -56,8 +58,8 @@ def group_editor(page: Page[State], state: State, drawing: Drawing) -> list[Node
     if len(found) > _MOST_COLUMNS:
         tools.append(page.text("more", f"the first {_MOST_COLUMNS} of {len(found):,}", "hint"))
     lines = [
-        _group_line(page, number, name, group, drawing.mfa is not None)
-        for number, (name, group) in enumerate(groups.items())
+        _group_line(page, state.group_ids[name], name, group, drawing.mfa is not None)
+        for name, group in groups.items()
         if len(groups) <= _MOST_GROUPS or (search and words in text(name).casefold())
     ]
     return [
@@ -68,26 +70,25 @@ def group_editor(page: Page[State], state: State, drawing: Drawing) -> list[Node
 
 
 def _group_line(
-    page: Page[State], number: int, name: Hashable, group: Group, weighed: bool
+    page: Page[State], group_id: str, name: Hashable, group: Group, weighed: bool
 ) -> Node:
-    # A batch of events may rename a group and then change it, so handlers go by position.
-    def current(state: State) -> Hashable:
-        return list(state.options["groups"])[number]
-
     def changed(state: State, **fields: Any) -> State:
-        groups = state.options["groups"]
-        return _with_groups(
-            state, groups | {current(state): replace(groups[current(state)], **fields)}
-        )
+        groups, name = state.options["groups"], state.group_name(group_id)
+        return _with_groups(state, groups | {name: replace(groups[name], **fields)})
+
+    def remove(state: State) -> State:
+        if group_id not in state.group_ids.values():  # a second click
+            return state
+        return moved(state, state.options["groups"][state.group_name(group_id)].columns, _NONE)
 
     label = text(name)
     nodes = [
         page.control(
             "input",
-            f"name:{number}",
+            f"name:{group_id}",
             f"Name of {label}",
             label,
-            lambda state, new: renamed(state, current(state), new.strip()),
+            lambda state, new: renamed(state, state.group_name(group_id), new.strip()),
             hint="",
             bare=True,
         )
@@ -96,30 +97,36 @@ def _group_line(
         kinds = [(None, "from the types"), *((kind, kind) for kind in get_args(GroupKind))]
         nodes += [
             page.select(
-                f"kind:{number}", "kind", kinds, group.kind, lambda s, kind: changed(s, kind=kind)
+                f"kind:{group_id}", "kind", kinds, group.kind, lambda s, kind: changed(s, kind=kind)
             ),
             page.control(
-                "check", f"scale:{number}", "scale", group.scale, lambda s, on: changed(s, scale=on)
+                "check",
+                f"scale:{group_id}",
+                "scale",
+                group.scale,
+                lambda s, on: changed(s, scale=on),
             ),
         ]
     nodes += [
         page.button(
-            f"remove:{number}",
+            f"remove:{group_id}",
             "Remove",
-            lambda s: moved(s, group.columns, _NONE),
+            remove,
             title=f"Remove {label}",
         ),
         page.text("size", plural(len(group.columns), "column"), "hint"),
     ]
-    return page.box(f"group:{number}", "bar", nodes)
+    return page.box(f"group:{group_id}", "bar", nodes)
 
 
 def moved(state: State, columns: Sequence[Hashable], target: Any) -> State:
-    """Move columns to a group, a new one or none. A group left empty goes."""
+    """Move columns to the group with that id, a new one or none. A group left empty goes."""
     groups, leaving = state.options["groups"], set(columns)
     if target is _NEW:
         taken = {*groups, *state.analysis._fit.study.source.columns}
         target = next(name for k in range(1, len(taken) + 2) if (name := f"group {k}") not in taken)
+    elif target is not _NONE:
+        target = state.group_name(target)
     edited = {
         name: replace(group, columns=[column for column in group.columns if column not in leaving])
         for name, group in groups.items()
@@ -136,10 +143,14 @@ def renamed(state: State, old: Hashable, new: str) -> State:
         return state
     if not new or new in groups:
         raise InputError(f"A group needs a name of its own, and {quote(new)} is not one.")
+
+    def relabelled(by_name: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+        return {new if name == old else name: value for name, value in by_name.items()}
+
     supplementary = tuple(new if name == old else name for name in state.options["supplementary"])
-    groups = {new if name == old else name: group for name, group in groups.items()}
-    colours = {new if name == old else name: at for name, at in state.view.colours.items()}
-    return state.refitted(groups=groups, supplementary=supplementary).viewed(colours=colours)
+    state = state.refitted(groups=relabelled(groups), supplementary=supplementary)
+    state = replace(state, group_ids=relabelled(state.group_ids))
+    return state.viewed(colours=relabelled(state.view.colours))
 
 
 def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
@@ -150,7 +161,9 @@ def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
     if state.analysis._rules.by_group and state.options["exclude"]:
         analysed = {column for group in groups.values() for column in group.columns}
         options["exclude"] = tuple(pair for pair in state.options["exclude"] if pair[0] in analysed)
-    return state.refitted(**options).viewed(highlight=None, colours=_colours(state, groups))
+    ids = {name: state.group_ids.get(name) or next(_new_ids) for name in groups}
+    edited = replace(state.refitted(**options), group_ids=ids)
+    return edited.viewed(highlight=None, colours=_colours(state, groups))
 
 
 def _colours(state: State, groups: dict[Hashable, Group]) -> dict[Hashable, int]:

@@ -29,8 +29,8 @@ def explorer_scene(page: Page[State], state: State) -> dict[str, Any]:
         ),
         toggle_bar(page, state, drawing, _missing_rule(page, state, drawing)),
         page.text("alert", "", "alert"),
-        page.box("main", "row", panel_nodes(page, drawing, places["main"])),
-        page.box("lower", "row", [*panel_nodes(page, drawing, places["lower"]), side]),
+        page.box("main", "row", panel_nodes(page, state, drawing, places["main"])),
+        page.box("lower", "row", [*panel_nodes(page, state, drawing, places["lower"]), side]),
         *([] if page.offline else tab_nodes(page, state, drawing, places)),
     )
 

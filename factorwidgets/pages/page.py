@@ -1,6 +1,8 @@
 """A page: a tree of nodes for the browser to draw, and a handler for each node that can be used.
 
-js/src/scene.ts has the type of each node. The browser answers with ``[key, value]`` events.
+js/src/scene.ts has the type of each node. The browser answers with events: a key, a value, and the
+scene that was on screen. A handler takes its target from that scene, and all else from the state
+that it is given, which earlier events may have changed. A key stands for one target in every scene.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -51,6 +53,7 @@ class Page(Generic[S]):
         self._plot_size = plot_size
         self.width, self.can_undo, self.offline = width, can_undo, offline
         self.handlers: dict[str, Callable[[S, Any], S | Download]] = {}
+        self.switches: set[str] = set()
         self.panels: list[Panel] = []
         self._buffer = bytearray()
 
@@ -79,6 +82,8 @@ class Page(Generic[S]):
     ) -> Node:
         """A ``switch``, ``check``, ``range``, ``input`` or ``tab``."""
         self.on(key, handle)
+        if kind == "switch":
+            self.switches.add(key)
         return {"type": kind, "key": key, "label": label, "value": value, **more}
 
     def select(

@@ -1,6 +1,6 @@
 """Which panels each method shows, where, and what gestures on them do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 from ..arrays import Mask
@@ -56,12 +56,17 @@ def arrangement(drawing: Drawing, width: int) -> dict[str, dict[str, Slot]]:
     return places
 
 
-def panel_nodes(page: Page[State], drawing: Drawing, slots: dict[str, Slot]) -> list[Node]:
+def panel_nodes(
+    page: Page[State], state: State, drawing: Drawing, slots: dict[str, Slot]
+) -> list[Node]:
     panels = [(DRAW[name](drawing, page.size(slot)), slot) for name, slot in slots.items()]
-    return [page.panel(panel, slot, **gestures(panel, drawing)) for panel, slot in panels]
+    return [
+        page.panel(panel, slot, **gestures(panel, drawing, state.group_ids))
+        for panel, slot in panels
+    ]
 
 
-def gestures(panel: Panel, drawing: Drawing) -> dict[str, Any]:
+def gestures(panel: Panel, drawing: Drawing, group_ids: Mapping[Hashable, str]) -> dict[str, Any]:
     if panel.name == "scree":
         return {"pick": _pick_axis}
     if panel.spec != "map":
@@ -78,6 +83,9 @@ def gestures(panel: Panel, drawing: Drawing) -> dict[str, Any]:
         if not kind:
             return state.selecting(None).viewed(highlight=None)
         owner = value["owner"]
+        if owner.startswith("g"):  # a mark names its group by position, which an edit can change
+            name = state.group_name(group_ids[drawing.group_names[int(owner[1:])]])
+            owner = f"g{list(state.options['groups']).index(name)}"
         return state.viewed(highlight=None if owner == state.view.highlight else owner)
 
     def brush(state: State, value: dict[str, Any]) -> State:

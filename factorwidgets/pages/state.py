@@ -1,6 +1,6 @@
 """The explorer's state, and the step from one state to the next: refit, align, explain."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ from ..arrays import Floats, Mask
 from ..charts.drawing import with_axes
 from ..charts.panel import text
 from ..charts.view import View
-from ..errors import plural
+from ..errors import InputError, plural
 from ..methods.analysis import Analysis
 from ..tables.options import row_choice
 from ..tables.rows import choose_rows
@@ -27,6 +27,9 @@ class State:
     options: Mapping[str, Any]
     view: View
     first_axes: int  # the axes kept at the start, which clusters go on using
+    group_ids: Mapping[
+        Hashable, str
+    ]  # by name; a group keeps its id when it is renamed or moves up
     selected: Mask | None = None
     ui: Mapping[str, Any] = field(default_factory=dict)  # paging, searches: outside undo and code
     message: str = ""
@@ -34,12 +37,16 @@ class State:
 
     @classmethod
     def of(cls, analysis: Analysis, view: View) -> Self:
-        return cls(
-            analysis,
-            dict(vars(analysis._fit.study.options)),
-            view,
-            analysis._fit.study.options.n_components,
-        )
+        options = analysis._fit.study.options
+        ids = {name: str(number) for number, name in enumerate(options.groups)}
+        return cls(analysis, dict(vars(options)), view, options.n_components, ids)
+
+    def group_name(self, group_id: str) -> Hashable:
+        """The present name of a group that was clicked in this scene or an earlier one."""
+        for name, one in self.group_ids.items():
+            if one == group_id:
+                return name
+        raise InputError("That group has been removed. Undo brings it back.")
 
     def refitted(self, **options: Any) -> Self:
         realign = self.realign or bool(options.keys() - _KEEP_ORIENTATION)
@@ -72,7 +79,10 @@ class State:
 
     def restored(self, past: "State") -> Self:
         view = replace(past.view, tab=self.view.tab)
-        return replace(self, options=past.options, view=view, selected=past.selected, realign=False)
+        kept = {
+            name: getattr(past, name) for name in ("options", "group_ids", "selected", "realign")
+        }
+        return replace(self, view=view, **kept)
 
 
 def opening_state(analysis: Analysis, settings: Mapping[str, Any]) -> State:

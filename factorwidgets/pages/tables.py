@@ -13,6 +13,7 @@ from .page import Download, Node, Page
 NO_NOTES = "The table was analysed as it is."
 TABLE_TITLES = {"lg": "Lg", "rv": "RV"}
 _PAGE = 12
+_UNSORTED = None, False, 0  # the column sorted on, whether downwards, and the page
 _MOST_SORTED_TEXTS = 200_000
 
 
@@ -44,7 +45,7 @@ def table_node(
     indexed: bool = True,
 ) -> Node:
     """One page of the lines ``among``. ``click`` gets the position of a line in the table."""
-    column, descending, number = state.ui.get(key, (None, False, 0))
+    column, descending, number = state.ui.get(key, _UNSORTED)
     lines = np.arange(len(table)) if among is None else among
     if column is not None and (at := column - indexed) < table.shape[1]:
         keys = table.index.to_flat_index() if at < 0 else table.iloc[:, at]
@@ -60,6 +61,7 @@ def table_node(
     def handle(state: Any, value: dict[str, int]) -> Any:
         if "line" in value:
             return click(state, value["line"]) if click else state
+        column, descending, _ = state.ui.get(key, _UNSORTED)
         if "page" in value:
             return state.browsing(**{key: (column, descending, value["page"])})
         again = value["sort"] == column

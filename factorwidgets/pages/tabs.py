@@ -1,10 +1,12 @@
 """The tabs under the maps. Only the open one is computed."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Ints, Mask
 from ..charts import render
 from ..charts.drawing import Drawing
 from ..charts.panel import text
@@ -32,7 +34,10 @@ def tab_nodes(
     def pictures(name: str) -> Content:
         def content(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
             scaling = _scaling(page, state) if name == "Biplot" else None
-            return [scaling, page.box("pictures", "row", panel_nodes(page, drawing, places[name]))]
+            return [
+                scaling,
+                page.box("pictures", "row", panel_nodes(page, state, drawing, places[name])),
+            ]
 
         return content
 
@@ -59,7 +64,7 @@ def tab_nodes(
             f"tab:{name}",
             f"{name} ({counts[name]:,})" if counts.get(name) else name,
             name == state.view.tab,
-            lambda state, on, name=name: state.viewed(tab=name if on else None),  # type: ignore[misc]
+            partial(_open_tab, name),
         )
         for name in tabs
     ]
@@ -67,6 +72,11 @@ def tab_nodes(
     if (name := state.view.tab) in tabs:
         drawer = page.box(f"drawer:{name}", "drawer", tabs[str(name)](page, state, drawing))
     return [page.box("tabs", "tabs", buttons), drawer]
+
+
+def _open_tab(name: str, state: State, on: bool) -> State:
+    """A click on the open tab closes it, unless another has been opened since."""
+    return state.viewed(tab=name if on or state.view.tab != name else None)
 
 
 def _scaling(page: Page[State], state: State) -> Node:
@@ -87,9 +97,8 @@ def _axis_description(page: Page[State], state: State, drawing: Drawing) -> list
 
 
 def _tables(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
-    names = table_names(state.analysis)
-    name = chosen if (chosen := state.ui.get("table")) in names else names[0]
-    options = [(one, TABLE_TITLES.get(one, one)) for one in names]
+    name, among = _chosen_table(state)
+    options = [(one, TABLE_TITLES.get(one, one)) for one in table_names(state.analysis)]
     tools = [page.select("table", "table", options, name, lambda s, one: s.browsing(table=one))]
     linked: dict[str, Any] = {}
     if name == "rows":
@@ -99,20 +108,28 @@ def _tables(page: Page[State], state: State, drawing: Drawing) -> list[Node | No
                 "check", "only", "selected rows only", only, lambda s, v: s.browsing(only=v)
             )
         )
-        linked = {"marked": state.selected, "click": _toggle_row}
-        if only:
-            linked["among"] = np.flatnonzero([] if state.selected is None else state.selected)
-
-    def download(state: State) -> Download:
-        table = results_table(state.analysis, name)
-        return csv_download(name, table.iloc[linked["among"]] if "among" in linked else table)
-
-    tools.append(page.button("csv", "Download CSV", download))
+        linked = {"marked": state.selected, "click": _toggle_row, "among": among}
+    tools.append(page.button("csv", "Download CSV", _download_table))
     table = results_table(state.analysis, name, drawing.shown)
     return [
         page.box("tools", "bar", tools),
         table_node(page, state, f"table:{name}", table, **linked),
     ]
+
+
+def _chosen_table(state: State) -> tuple[str, Ints | None]:
+    """Its name, and the lines wanted if not all are."""
+    names = table_names(state.analysis)
+    name = chosen if (chosen := state.ui.get("table")) in names else names[0]
+    if name != "rows" or not state.ui.get("only"):
+        return name, None
+    return name, np.flatnonzero([] if state.selected is None else state.selected)
+
+
+def _download_table(state: State) -> Download:
+    name, among = _chosen_table(state)
+    table = results_table(state.analysis, name)
+    return csv_download(name, table if among is None else table.iloc[among])
 
 
 def _toggle_row(state: State, row: int) -> State:
@@ -122,24 +139,33 @@ def _toggle_row(state: State, row: int) -> State:
     return state.selecting(rows)
 
 
+def _movable(state: State) -> tuple[Mask, Mask]:
+    """The rows that Make supplementary would move, and those that Restore would."""
+    study = state.analysis._fit.study
+    out = study.chosen_supplementary
+    selected = np.zeros_like(out) if state.selected is None else state.selected
+    return selected & study.rows.active, out & selected if (out & selected).any() else out
+
+
+def _move_rows(state: State, back: bool) -> State:
+    rows, out = _movable(state)[back], state.analysis._fit.study.chosen_supplementary
+    if not rows.any():
+        return state
+    return state.refitted(supplementary_rows=out & ~rows if back else out | rows)
+
+
 def _selection(page: Page[State], state: State, drawing: Drawing) -> list[Node | None]:
     selected, roles = state.selected, drawing.study.rows
-    out = drawing.study.chosen_supplementary
-    leaving = np.zeros_like(out) if selected is None else selected & roles.active
-    returning = out & selected if selected is not None and (out & selected).any() else out
-
-    def move(rows: Any) -> Any:
-        return lambda state: state.refitted(supplementary_rows=rows)
-
+    leaving, returning = (int(rows.sum()) for rows in _movable(state))
     tools = [
         page.button(
-            "set aside", "Make supplementary", move(out | leaving), disabled=not leaving.any()
+            "set aside", "Make supplementary", partial(_move_rows, back=False), disabled=not leaving
         ),
         page.button(
             "restore",
-            f"Restore {plural(int(returning.sum()), 'row')}" if out.any() else "Restore rows",
-            move(out & ~returning),
-            disabled=not out.any(),
+            f"Restore {plural(returning, 'row')}" if returning else "Restore rows",
+            partial(_move_rows, back=True),
+            disabled=not returning,
         ),
         page.button(
             "clear", "Clear selection", lambda s: s.selecting(None), disabled=selected is None
@@ -219,7 +245,9 @@ def _code(page: Page[State], state: State, drawing: Drawing) -> list[Node | None
     else:
         shown = page.text("code", code, "code")
     save = page.button(
-        "py", "Download", lambda _: Download("analysis.py", "text/x-python", code.encode())
+        "py",
+        "Download",
+        lambda now: Download("analysis.py", "text/x-python", python_code(now).encode()),
     )
     hint = page.text("hint", "Run it where the table is named data.", "hint")
     return [shown, page.box("tools", "bar", [save, hint])]
@@ -229,20 +257,24 @@ def _export(page: Page[State], state: State, drawing: Drawing, places: Places) -
     slots = {name: slot for place in places.values() for name, slot in place.items()}
     if state.view.cluster_axes is not None:  # once clusters have been shown
         slots["dendrogram"] = DENDROGRAM
-    name = chosen if (chosen := state.ui.get("export")) in slots else next(iter(slots))
+
+    def chosen(state: State) -> str:
+        return name if (name := state.ui.get("export", "")) in slots else next(iter(slots))
 
     def retitle(state: State, title: str) -> State:
+        name = chosen(state)
         others = {panel: words for panel, words in state.view.titles.items() if panel != name}
         return state.viewed(titles=others | ({name: title} if title else {}))
 
     def save(kind: str, mime: str) -> Any:
         def picture(state: State) -> Download:
-            now = Drawing(state.analysis, state.view, state.selected)
+            name, now = chosen(state), Drawing(state.analysis, state.view, state.selected)
             spec = render.specification([DRAW[name](now, page.size(slots[name]))])
             return Download(f"{name}.{kind}", mime, render.picture(spec, kind, scale=3))
 
         return page.button(kind, kind.upper(), picture)
 
+    name = chosen(state)
     options = [(one, one.replace("_", " ").replace("scree", "eigenvalues")) for one in slots]
     nodes = [
         page.select("export", "panel", options, name, lambda s, one: s.browsing(export=one)),

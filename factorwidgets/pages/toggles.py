@@ -17,10 +17,9 @@ _MOST = 40
 
 @dataclass(frozen=True, eq=False)
 class Toggle:
-    key: str
     name: Hashable
-    members: list[Hashable]  # what else stands for some of its columns in ``supplementary``
-    size: int | None
+    position: int  # among the groups, or the columns
+    size: int | None  # None for a column
     colour: str
     active: bool
     locked: bool
@@ -45,14 +44,11 @@ def toggles(
     for number, (name, positions) in groups[:most]:
         active = name not in study.options.supplementary
         active = active if drawing.mfa else bool(study.active[positions].any())
-        members = [] if drawing.mfa else list(study.options.groups[name].columns)
         colour, locked = drawing.group_colour(number), not (drawing.mfa or usable[positions].any())
-        found.append(
-            Toggle(f"toggle:g{number}", name, members, len(positions), colour, active, locked)
-        )
+        found.append(Toggle(name, number, len(positions), colour, active, locked))
     for position in loose[: None if most is None else most - len(found)].tolist():
         look = drawing.variable_colour(position), bool(study.active[position]), not usable[position]
-        found.append(Toggle(f"toggle:v{position}", names[position], [], None, *look))
+        found.append(Toggle(names[position], position, None, *look))
     return found, total
 
 
@@ -61,10 +57,13 @@ def shown_toggles(drawing: Drawing) -> list[Toggle]:
     return toggles(drawing, "", _MOST)[0]
 
 
-def switched(state: State, toggle: Toggle, on: bool) -> State:
-    meant = {toggle.name, *toggle.members} if on else {toggle.name}
-    others = tuple(name for name in state.options["supplementary"] if name not in meant)
-    return state.refitted(supplementary=others if on else (*others, toggle.name))
+def switched(state: State, name: Hashable, on: bool) -> State:
+    """Outside MFA, a group that comes on brings back its columns that were off one by one."""
+    meant, group = {name}, state.options["groups"].get(name)
+    if on and group and not state.analysis._rules.by_group:
+        meant |= set(group.columns)
+    others = tuple(one for one in state.options["supplementary"] if one not in meant)
+    return state.refitted(supplementary=others if on else (*others, name))
 
 
 def shows_influence(drawing: Drawing) -> bool:
@@ -85,7 +84,7 @@ def _detail(toggle: Toggle, drawing: Drawing) -> str:
     size = "" if toggle.size is None else f"{toggle.size:,}"
     if drawing.mfa is None or not shows_influence(drawing):
         return size
-    changes = drawing.mfa._influence[drawing.group_names.index(toggle.name), drawing.shown]
+    changes = drawing.mfa._influence[toggle.position, drawing.shown]
     # Always as wide, so that the switches stay under the pointer.
     figures = [
         f"{min(change, 0.99):.2f}"[1:] if change >= 0 else ".\u2012\u2012" for change in changes
@@ -99,13 +98,19 @@ def toggle_bar(page: Page[State], state: State, drawing: Drawing, *more: Node | 
     active_kinds = drawing.analysis._rules.active
     only = "numbers" if Kind.NUMERIC in active_kinds else "levels"
     only = "counts" if drawing.method == "CA" else only
-    nodes = [
-        page.control(
+
+    def switch(toggle: Toggle) -> Node:
+        group = None if toggle.size is None else state.group_ids[toggle.name]
+
+        def handle(state: State, on: bool) -> State:
+            return switched(state, state.group_name(group) if group else toggle.name, on)
+
+        return page.control(
             "switch",
-            toggle.key,
+            f"toggle:g{group}" if group else f"toggle:v{toggle.position}",
             text(toggle.name),
             toggle.active,
-            lambda state, on, toggle=toggle: switched(state, toggle, on),  # type: ignore[misc]
+            handle,
             detail=_detail(toggle, drawing),
             colour=toggle.colour,
             refusal=f"{text(toggle.name)} stays supplementary: {drawing.method} analyses {only}."
@@ -116,8 +121,8 @@ def toggle_bar(page: Page[State], state: State, drawing: Drawing, *more: Node | 
             if len(shown) == total
             else "",
         )
-        for toggle in shown
-    ]
+
+    nodes = [switch(toggle) for toggle in shown]
     if total > _MOST and not page.offline:
         hint = f"search all {total:,}"
         nodes.append(

@@ -100,7 +100,9 @@ def store_scenes(state: State) -> Stored:
             break
         tried += 1
         try:
-            other = settle(plain, reduce(lambda s, t: switched(s, t, not t.active), changed, plain))
+            other = settle(
+                plain, reduce(lambda s, t: switched(s, t.name, not t.active), changed, plain)
+            )
         except InputError as error:
             store.add(_key(pattern(changed), state), {"error": str(error)})
             continue

@@ -1,11 +1,12 @@
 """A widget that shows a page: it takes the browser's events, and sends back the next scene."""
 
+import base64
 import contextlib
 import hashlib
 import threading
 from collections import deque
-from collections.abc import Callable
 from typing import Any, ClassVar
+from uuid import uuid4
 
 import anywidget
 import traitlets
@@ -16,12 +17,14 @@ from ..charts import render
 from ..errors import InputError
 from ..pages import assets
 from ..pages.page import Download, Page
+from .events import Edit, Handler, Scenes
 
 _UNDO_STEPS = 50
-# With a kernel the widget hides the picture. Without one, the picture hides the widget's error.
+# With a kernel the widget hides the picture, unless that is outdated and cannot be replaced.
+# Without one, the picture hides the widget's error.
 _FALLBACK_STYLE = """<style class="fw-fallback">
 .jp-OutputArea-child:has(.fw-fallback),
-.jp-OutputArea-child:has(.fw-explorer[data-revision]) + :has(.fw-fallback) + *,
+.jp-OutputArea-child:has(.fw-explorer[data-revision]:not(.fw-outdated)) + :has(.fw-fallback) + *,
 .jp-OutputArea-child:has(+ * .fw-fallback):not(:has(.fw-explorer)) { display: none !important; }
 </style>"""
 
@@ -54,7 +57,7 @@ class Live(traitlets.TraitType[Any, Any]):
 
     def set(self, obj: Any, value: Any) -> None:
         if not _same(value, obj._live.get(self.name)):
-            obj._act(lambda state: obj._assigned(state, self.name, value))
+            obj._act([[lambda state: obj._assigned(state, self.name, value)]])
 
 
 class App(anywidget.AnyWidget):
@@ -66,18 +69,19 @@ class App(anywidget.AnyWidget):
     _esm = assets.static("loader.js")
     _library = anywidget.WidgetTrait().tag(sync=True)
     _scene = traitlets.Dict().tag(sync=True)
+    _name = traitlets.Unicode().tag(sync=True)  # on its pictures, too
 
     def __init__(self, state: Any) -> None:
         self._lock = threading.RLock()  # the kernel may run a click beside a cell
         self._state, self._first = state, state.remembered()
         self._past: deque[Any] = deque(maxlen=_UNDO_STEPS)
-        self._handlers: dict[str, Any] = {}
+        self._scenes = Scenes()
         self._width, self._version = 900, 1
         self._pictures: list[DisplayHandle] = []
-        self._pictured = 0
+        self._pictured: tuple[int, Any] = 0, None
         self._live: dict[str, Any] = {}
-        scene = self._drawn(state, can_undo=False)
-        super().__init__(_library=Library.shared(), _scene=self._stamped(scene))
+        scene = self._adopted(*self._drawn(state))
+        super().__init__(_library=Library.shared(), _scene=self._stamped(scene), _name=uuid4().hex)
         self._publish(None)
         self.on_msg(self._receive)
 
@@ -102,37 +106,60 @@ class App(anywidget.AnyWidget):
         """The state after a ``Live`` trait is set."""
         raise NotImplementedError
 
-    def _drawn(self, state: Any, can_undo: bool) -> dict[str, Any]:
-        page: Page[Any] = Page(self._width, can_undo)
-        scene = self._draw(page, state)
-        self._handlers |= page.handlers
+    def _drawn(self, state: Any) -> tuple[Page[Any], dict[str, Any]]:
+        page: Page[Any] = Page(self._width, can_undo=bool(self._past))
+        return page, self._draw(page, state)
+
+    def _adopted(self, page: Page[Any], scene: dict[str, Any]) -> dict[str, Any]:
+        """The scene, with the number by which events will name it."""
+        self._scenes.add(page)
         self._panels = page.panels
-        return scene
+        return scene | {"number": self._scenes.latest}
 
     def _stamped(self, scene: dict[str, Any], answers: str = "", error: str = "") -> dict[str, Any]:
         stamp = {"version": self._version, "width": self._width, "answers": answers, "error": error}
         return scene | stamp
 
-    def _act(self, edit: Callable[[Any], Any], answers: str = "") -> None:
-        """Move to the next state. On failure keep this one, show why, and raise."""
+    def _act(self, steps: list[list[Edit]], answers: str = "") -> None:
+        """Take each step from the state that the last one left, then show the result.
+
+        A step that fails changes nothing. The first failure is shown, and raised.
+        """
         with self._lock:
-            old, past = self._on_screen, self._past.copy()
-            try:
-                self._undone = False
-                edited = edit(old)
-                new = self._settle(old, edited)
-                if not self._undone and new.differs(old):
-                    self._past.append(old.remembered())
-                scene = self._drawn(new, bool(self._past))
-            except (Exception, KeyboardInterrupt) as error:
-                self._past = past
-                self._version += 1
-                self._scene = self._stamped(self._scene, answers, _explained(error))
-                raise
-            self._state = new
-            self._version += edited is not old
-            self._scene = self._stamped(scene, answers)
-            self._publish(old)
+            old, drawn, failures = self._on_screen, None, []
+            for edits in steps:
+                past, edited = self._past.copy(), self._state
+                try:
+                    for edit in edits:
+                        edited = self._edited(edited, edit)
+                    new = self._settle(self._state, edited)
+                    drawn = self._drawn(new)
+                except (Exception, KeyboardInterrupt) as error:
+                    self._past = past
+                    self._version += 1
+                    failures.append(error)
+                    if isinstance(error, KeyboardInterrupt):
+                        break
+                else:
+                    self._version += edited is not self._state
+                    self._state = new
+            scene = self._adopted(*drawn) if drawn else self._scene
+            self._scene = self._stamped(scene, answers, _explained(failures[0]) if failures else "")
+            if drawn:
+                self._publish(old)
+            if failures:
+                raise failures[0]
+
+    def _edited(self, state: Any, edit: Edit) -> Any:
+        """Each edit is one step of the history, however many arrive together."""
+        self._undone = False
+        result = edit(state)
+        if isinstance(result, Download):
+            self.send({"download": result.name, "mime": result.mime}, [result.content])
+            return state
+        if not self._undone and result.differs(state):
+            self._past.append(state.remembered())
+        return result
 
     def _publish(self, old: Any) -> None:
         """Update every trait before any observer is told."""
@@ -145,45 +172,54 @@ class App(anywidget.AnyWidget):
 
     def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
         if "idle" in message:
-            self._refresh_pictures()
+            self._refresh_pictures(message["saved"])
             return
+        own: dict[str, Handler] = {"width": self._resize, "undo": self._undo, "reset": self._reset}
         # The widget shows every error. Those that are not the user's also go to the kernel's log.
         token = progress.listener.set(lambda done: self.send({"progress": done}))
         try:
-            with contextlib.suppress(InputError, KeyboardInterrupt):
-                self._act(lambda state: self._after(state, message["events"]), message["id"])
+            with self._lock, contextlib.suppress(InputError, KeyboardInterrupt):
+                self._act(self._scenes.steps(message["events"], own), message["id"])
         finally:
             progress.listener.reset(token)
 
-    def _after(self, state: Any, events: list[tuple[str, Any]]) -> Any:
-        for key, value in events:
-            if key == "width":
-                self._width = int(value)
-            elif key == "reset":
-                state = state.restored(self._first)
-            elif key == "undo":
-                state = state.restored(self._past.pop()) if self._past else state
-                self._undone = True
-            elif isinstance(result := self._handlers[key](state, value), Download):
-                self.send({"download": result.name, "mime": result.mime}, [result.content])
-            else:
-                state = result
+    def _resize(self, state: Any, width: float) -> Any:
+        self._width = int(width)
         return state
 
-    def _picture(self) -> dict[str, Any]:
-        """The main panels, for readers without a kernel."""
-        self._pictured = self._version
-        if not self._panels:
-            return {"obj": {"text/plain": repr(self)}, "raw": True}
-        bundle, metadata = render.png_bundle(render.specification(self._panels[:2]), repr(self))
-        return {"obj": bundle, "metadata": metadata, "raw": True}
+    def _undo(self, state: Any, _: None) -> Any:
+        self._undone = True
+        return state.restored(self._past.pop()) if self._past else state
 
-    def _refresh_pictures(self) -> None:
+    def _reset(self, state: Any, _: None) -> Any:
+        return state.restored(self._first)
+
+    def _picture(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The main panels, for readers without a kernel: an output's data and metadata.
+
+        The metadata let the browser find the output, and tell which view it shows.
+        """
+        data: dict[str, Any] = {"text/plain": repr(self)}
+        metadata: dict[str, Any] = {}
+        if self._panels:
+            data, metadata = render.png_bundle(render.specification(self._panels[:2]), repr(self))
+            data["image/png"] = base64.b64encode(data["image/png"]).decode()
+        stamp = {"widget": self._name, "version": self._version}
+        return data, metadata | {"factorwidgets": stamp}
+
+    def _refresh_pictures(self, saved: int | None) -> None:
+        """``saved`` is the version of the picture in the notebook, if the browser can read it."""
         with self._lock:
-            if self._pictures and self._pictured != self._version:
-                picture = self._picture()
+            if not self._pictures or self._state is None:
+                return
+            if self._pictured[0] != self._version:
+                self._pictured = self._version, self._picture()
+                data, metadata = self._pictured[1]
                 for handle in self._pictures:
-                    handle.update(**picture)
+                    handle.update(data, metadata=metadata, raw=True)
+            if saved != self._version:  # a reloaded page no longer knows the handles
+                data, metadata = self._pictured[1]
+                self.send({"picture": {"data": data, "metadata": metadata}})
 
     def _ipython_display_(self) -> None:
         """The widget, then a picture for a notebook that is reopened or converted."""
@@ -192,8 +228,10 @@ class App(anywidget.AnyWidget):
             bundle, _ = self._repr_mimebundle_() or ({}, {})
             display({**bundle, "text/plain": repr(self)}, raw=True)
             display({"text/html": _FALLBACK_STYLE, "text/plain": ""}, raw=True)
-            picture = self._picture()
-            self._pictures.append(display(picture.pop("obj"), display_id=True, **picture))
+            data, metadata = picture = self._picture()
+            if not self._pictures:  # or else the earlier ones are still to be refreshed
+                self._pictured = self._version, picture
+            self._pictures.append(display(data, metadata=metadata, raw=True, display_id=True))
 
     def __repr__(self) -> str:
         return "Closed widget" if self._state is None else str(self._state.analysis._headline())
@@ -203,7 +241,7 @@ class App(anywidget.AnyWidget):
         super().close()
         if getattr(self, "_state", None) is not None:
             self._state = self._first = None
-            self._handlers, self._panels, self._live, self._scene = {}, [], {}, {}
+            self._scenes, self._panels, self._live, self._scene = Scenes(), [], {}, {}
             self._past.clear()
 
 

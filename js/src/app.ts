@@ -4,23 +4,28 @@ import "./style.css";
 import type { Backend } from "./backend";
 import type { Context } from "./context";
 import { debounced, element, setText } from "./dom";
+import { guardInput, keepingFocus } from "./input";
 import type { Library } from "./library";
 import { readTheme, watchTheme } from "./theme";
 import { Tooltip } from "./tooltip";
 import { box } from "./tree";
 
 export { Kernel } from "./kernel";
+export { SavedPicture } from "./picture";
 
 const GLIDE_MS = 500;
+const SLOW_MS = 300;
 const NARROW = 560;
 const CLOSED = "The kernel is closed. Run the cell again to go on exploring.";
+const OUTDATED =
+  "The notebook is saved with the picture below, of an earlier view. Run the cell again to replace it.";
 
 export function mount(el: HTMLElement, backend: Backend, library: Library, signal: AbortSignal) {
   const fields = element("fieldset");
   const bar = element("div", "fw-progress");
-  const root = element("div", "fw-explorer", element("style", "", library.css), bar, fields);
-  // Keep JupyterLab's own shortcuts out of the controls.
-  root.dataset.lmSuppressShortcuts = "true";
+  const saved = element("div", "fw-saved");
+  const root = element("div", "fw-explorer", element("style", "", library.css), bar, fields, saved);
+  guardInput(root);
   bar.role = "progressbar";
   el.append(root);
 
@@ -47,7 +52,7 @@ export function mount(el: HTMLElement, backend: Backend, library: Library, signa
     const { root: nodes, error, version } = backend.scene;
     context.theme = readTheme(root);
     tooltip.show();
-    tree.update(nodes);
+    keepingFocus(root, () => tree.update(nodes));
     context.alert(error);
     showStatus();
     const panels = [...context.panels];
@@ -69,8 +74,17 @@ export function mount(el: HTMLElement, backend: Backend, library: Library, signa
     }
   }
 
+  // A button that is off in this scene may be on after the clicks that are waiting.
+  const unlock = debounced(() => {
+    if (!backend.status.pending) return;
+    for (const one of root.querySelectorAll("button.fw-action")) one.removeAttribute("disabled");
+  }, SLOW_MS);
+
   function showStatus() {
-    const { connected, pending, progress } = backend.status;
+    const { connected, pending, progress, outdated } = backend.status;
+    if (pending && !unlock.pending()) unlock();
+    root.classList.toggle("fw-outdated", outdated);
+    setText(saved, outdated ? OUTDATED : "");
     root.ariaBusy = String(pending);
     bar.style.width = progress === null ? "" : `${100 * progress}%`;
     bar.ariaValueNow = progress === null ? null : String(Math.round(100 * progress));

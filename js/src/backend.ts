@@ -7,12 +7,14 @@ export interface Status {
   pending: boolean;
   /** The share done of a long job, if one is running. */
   progress: number | null;
+  /** The picture saved with the notebook shows an earlier view, and cannot be replaced. */
+  outdated: boolean;
 }
 
 export interface Backend {
   readonly scene: Scene;
   readonly status: Status;
-  /** Of two waiting events with one key, `replace` keeps only the later. */
+  /** With `replace`, it takes the place of the last waiting event, if that has the same key. */
   send(key: string, value: unknown, replace: boolean): void;
   /** Whether an event with this key has yet to be answered. */
   waiting(key: string): boolean;

@@ -32,7 +32,7 @@ export function toggle({ backend, alert }: Context, key: string): Part<SwitchNod
     alert(refusal);
     if (refusal) return;
     el.ariaChecked = String(on);
-    backend.send(key, on, true);
+    backend.send(key, on, false);
   });
   el.role = "switch";
   el.append(element("span", "fw-knob"), name, detail);
@@ -59,11 +59,12 @@ export function select({ backend }: Context, key: string): Part<SelectNode> {
     el,
     update(node) {
       name(node);
+      const chosen = control.selectedOptions[0]?.textContent ?? "";
       control.length = node.options.length;
       node.options.forEach((text, at) => {
         setText(control.options[at], text);
       });
-      if (!backend.waiting(key)) control.selectedIndex = node.value;
+      control.selectedIndex = backend.waiting(key) ? node.options.indexOf(chosen) : node.value;
     },
   };
 }
@@ -126,7 +127,7 @@ export function input({ backend }: Context, key: string): Part<InputNode> {
 }
 
 export function action({ backend }: Context, key: string): Part<ButtonNode> {
-  const el = button("fw-button", "", "", () => backend.send(key, null, false));
+  const el = button("fw-button fw-action", "", "", () => backend.send(key, null, false));
   return {
     el,
     update({ label, title, disabled }) {

@@ -6,6 +6,7 @@ import type { Mark } from "./scene";
 import type { Point, Viewport } from "./viewport";
 
 const REACH = 9;
+const SAME = 0.01; // pixels
 const DRAG_FROM = 4;
 const ARROWS: Record<string, Point> = {
   ArrowLeft: [40, 0],
@@ -88,16 +89,18 @@ export function isRevealed(label: Mark, viewport: Viewport): boolean {
   return label.reveal <= viewport.unit * 1.000001;
 }
 
-/** The nearest point within reach; of several as near, the one drawn last. */
+/** The nearest point within reach; of several at one place, the ring under the pointer. */
 function pointAt(panel: Panel, [px, py]: Point): Mark | undefined {
   const viewport = panel.viewport();
-  let [nearest, reach] = [undefined as Mark | undefined, REACH];
+  let [nearest, reach] = [[] as Mark[], REACH];
   for (const mark of viewport.holds([px, py]) ? (panel.shown.points ?? []) : []) {
     const [x, y] = viewport.toPixels(mark.x, mark.y);
     const distance = Math.hypot(x - px, y - py) - (mark.shape === "circle" ? 0 : 2);
-    if (distance <= reach) [nearest, reach] = [mark, distance];
+    if (distance < reach - SAME) [nearest, reach] = [[], distance];
+    if (distance <= reach + SAME) nearest.push(mark);
   }
-  return nearest;
+  nearest.sort((a, b) => b.depth - a.depth);
+  return nearest.find(({ size }) => Math.sqrt(size) / 2 >= reach) ?? nearest.at(-1);
 }
 
 function labelAt(panel: Panel, [px, py]: Point): Mark | undefined {

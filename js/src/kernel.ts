@@ -1,8 +1,9 @@
-/** The kernel as a backend. One batch of events is under way at a time, so the last click wins. */
+/** The kernel as a backend. One batch of events is under way at a time; the others wait in order. */
 
 import type { AnyModel } from "@anywidget/types";
 import type { Backend, Status } from "./backend";
 import { download } from "./dom";
+import type { Picture, SavedPicture } from "./picture";
 import type { Scene } from "./scene";
 
 export type Model = AnyModel<{ _scene: Scene; _library: string }>;
@@ -14,8 +15,9 @@ export interface Connection {
   off(event: string, callback: () => void): void;
 }
 
-type Event = [string, unknown];
-type Message = { download?: string; mime?: string; progress?: number };
+/** A key, a value, and the number of the scene that was on screen. */
+type Event = [string, unknown, number];
+type Message = { download?: string; mime?: string; progress?: number; picture?: Picture };
 
 const IDLE_MS = 1500;
 
@@ -23,12 +25,14 @@ export class Kernel implements Backend {
   private queue: Event[] = [];
   private sent: { id: string; events: Event[] } | null = null;
   private progress: number | null = null;
+  private outdated = false;
   private idle = 0;
   private onStatus = () => {};
 
   constructor(
     private model: Model,
     private connection: Connection,
+    private picture: SavedPicture,
     private signal: AbortSignal,
   ) {}
 
@@ -40,14 +44,14 @@ export class Kernel implements Backend {
     const connected = this.connection.comm_live;
     const events = [...(this.sent?.events ?? []), ...this.queue];
     const pending = connected && events.some(([key]) => key !== "width");
-    return { connected, pending, progress: this.progress };
+    return { connected, pending, progress: this.progress, outdated: this.outdated };
   }
 
   send(key: string, value: unknown, replace: boolean): void {
     if (!this.connection.comm_live) return;
     clearTimeout(this.idle);
-    if (replace) this.queue = this.queue.filter(([other]) => other !== key);
-    this.queue.push([key, value]);
+    if (replace && this.queue.at(-1)?.[0] === key) this.queue.pop();
+    this.queue.push([key, value, this.scene.number]);
     this.flush();
   }
 
@@ -63,13 +67,12 @@ export class Kernel implements Backend {
       this.progress = null;
       this.flush();
       onScene();
-      // Once the user pauses, the kernel redraws the picture that is saved with the notebook.
-      clearTimeout(this.idle);
-      this.idle = setTimeout(() => this.sent || this.model.send({ idle: true }), IDLE_MS);
+      this.awaitPause();
     };
-    const received = (message: Message, buffers: DataView[]) => {
+    const received = async (message: Message, buffers: DataView[]) => {
       if (message.download && this.sent) download(message.download, message.mime ?? "", buffers[0]);
-      this.progress = message.progress ?? null;
+      if (message.picture) this.outdated = !(await this.picture.replace(message.picture));
+      else this.progress = message.progress ?? null;
       onStatus();
     };
     const connectionChanged = () => {
@@ -78,6 +81,7 @@ export class Kernel implements Backend {
       clearTimeout(this.idle);
       onStatus();
     };
+    this.awaitPause(); // a reloaded notebook may have been saved before the last clicks
     this.model.on("change:_scene", sceneChanged);
     this.model.on("msg:custom", received);
     this.connection.on("comm_live_update", connectionChanged);
@@ -89,12 +93,19 @@ export class Kernel implements Backend {
     });
   }
 
+  /** Once the user pauses, the kernel redraws the picture that is saved with the notebook. */
+  private awaitPause(): void {
+    clearTimeout(this.idle);
+    this.idle = setTimeout(() => {
+      const saved = this.picture.version;
+      if (this.sent || !this.connection.comm_live || saved === this.scene.version) return;
+      this.model.send({ idle: true, saved });
+    }, IDLE_MS);
+  }
+
   private flush(): void {
     if (!this.sent && this.queue.length) {
-      // A batch is one step of the history, so an undo travels alone.
-      const undo = this.queue.findIndex(([key]) => key === "undo");
-      const events = this.queue.splice(0, undo < 0 ? this.queue.length : Math.max(undo, 1));
-      this.sent = { id: Math.random().toString(36).slice(2), events };
+      this.sent = { id: Math.random().toString(36).slice(2), events: this.queue.splice(0) };
       this.model.send(this.sent);
     }
     this.onStatus();

@@ -15,10 +15,13 @@ async function render({ model, el, host, signal }: RenderProps) {
   globalThis.factorwidgetsLibraries ??= {};
   globalThis.factorwidgetsLibraries[digest] ??= unpack(shared.get("content"));
   const library = await globalThis.factorwidgetsLibraries[digest];
-  const connection = await model.widget_manager.get_model(reference.replace("anywidget:", ""));
+  const manager = model.widget_manager;
+  const connection = await manager.get_model(reference.replace("anywidget:", ""));
+  const picture = new library.app.SavedPicture(el, manager, model.get("_name"));
   const kernel = new library.app.Kernel(
     model as Model,
     connection as unknown as Connection,
+    picture,
     signal,
   );
   library.app.mount(el, kernel, library, signal);

@@ -99,6 +99,8 @@ export type SceneNode =
 export interface Scene {
   root: BoxNode;
   buffer: DataView;
+  /** Events carry it, so that the kernel knows what was on screen. */
+  number: number;
   /** Rises when the state changes, and not when the page is only laid out anew. */
   version: number;
   width: number;
@@ -108,11 +110,11 @@ export interface Scene {
 }
 
 type Numbers = "x" | "y" | "x2" | "y2" | "dx" | "dy" | "size" | "angle" | "cos2" | "contrib";
-type LabelNumbers = "reveal" | "half_width" | "font_size";
+type Layout = "depth" | "reveal" | "half_width" | "font_size";
 type Texts = "id" | "of" | "owner" | "name" | "key" | "tip";
 
 /** A line of a dataset. Which fields it has depends on the dataset. */
-export type Mark = Record<Numbers | LabelNumbers, number> &
+export type Mark = Record<Numbers | Layout, number> &
   Record<Texts, string> &
   Record<string, string | number>;
 

@@ -16,7 +16,7 @@ const ABSENT = "This report does not hold that view: it stores a limited number 
 
 export class Stored implements Backend {
   scene!: Scene;
-  readonly status: Status = { connected: true, pending: false, progress: null };
+  readonly status: Status = { connected: true, pending: false, progress: null, outdated: false };
   private key: string;
   /** The ids of the selected rows; null while the selection is the one that was exported. */
   private selected: Set<string> | null = null;
@@ -86,7 +86,8 @@ export class Stored implements Backend {
     for (const node of walk(root))
       if (node.type === "panel" && node.frame) this.light(node, buffer);
     const version = (this.scene?.version ?? 0) + 1;
-    this.scene = { root, buffer, version, width: this.store.width, answers: "", error };
+    const { width } = this.store;
+    this.scene = { root, buffer, number: version, version, width, answers: "", error };
     this.onScene();
   }
 

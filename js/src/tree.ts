@@ -71,5 +71,7 @@ function create(node: SceneNode, context: Context): Part {
     button: controls.action,
     tab: controls.tab,
   };
-  return makers[node.type](context, node.key) as Part;
+  const part = makers[node.type](context, node.key) as Part;
+  part.el.dataset.key = node.key;
+  return part;
 }

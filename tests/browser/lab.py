@@ -40,7 +40,12 @@ READ_MARKS = """(el, [type, field]) => {
     const [x, y] = el.view.origin().map((v, i) => v + el.view.padding()[i ? "top" : "left"]);
     const marks = el.view.scenegraph().root.items[0].items.filter(
         (mark) => mark.marktype === type && mark.items[0]?.datum?.[field] !== undefined);
-    return (marks.at(-1)?.items ?? []).map(({datum, bounds, ...item}) => ({
+    let items = marks.at(-1)?.items ?? [];
+    if (marks.length && field === "hollow") {  // points, in their data's order and not by depth
+        const line = new Map(el.view.data("points").map(({id}, at) => [id, at]));
+        items = marks[0].items.toSorted((a, b) => line.get(a.datum.id) - line.get(b.datum.id));
+    }
+    return items.map(({datum, bounds, ...item}) => ({
         ...datum, px: left + x + item.x, py: top + y + item.y, fill: item.fill,
         opacity: item.opacity, box: [bounds.x1, bounds.y1, bounds.x2, bounds.y2]}));
 }"""
@@ -161,6 +166,25 @@ class Notebook:
     def run(self, code):
         return self.page.evaluate(RUN_IN_KERNEL, code)
 
+    @contextlib.contextmanager
+    def busy(self, widget):
+        """The kernel answers no click until the block ends. The widget is named ``ex``."""
+        started, done = (self.server.folder / f".{secrets.token_hex(4)}" for _ in range(2))
+        code = f"""import os, time
+with ex._lock:  # some kernels would answer on another thread
+    open({str(started)!r}, "w").close()
+    while not os.path.exists({str(done)!r}): time.sleep(0.02)"""
+        self.page.evaluate(f"(code) => {{ ({RUN_IN_KERNEL})(code); }}", code)
+        for _ in range(600):
+            if not started.exists():
+                self.page.wait_for_timeout(50)
+        with widget.painting():
+            try:
+                yield
+                assert widget.root.get_attribute("aria-busy") == "true"
+            finally:
+                done.touch()
+
     def value(self, expression):
         return json.loads(self.run(f"print(__import__('json').dumps({expression}))"))
 
@@ -227,11 +251,15 @@ class Widget:
         place = self.points(panel).loc[name]
         self.page.mouse.move(place["px"], place["py"])
 
-    def pick(self, panel, name):
+    def press(self, panel, name):
+        """Click a point, without waiting for the answer."""
         self.point_at(panel, name)
+        self.page.mouse.down()
+        self.page.mouse.up()
+
+    def pick(self, panel, name):
         with self.painting():
-            self.page.mouse.down()
-            self.page.mouse.up()
+            self.press(panel, name)
 
     def drag(self, start, end):
         self.page.mouse.move(*start)

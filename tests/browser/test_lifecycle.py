@@ -102,6 +102,38 @@ def test_a_reopened_notebook_shows_the_last_picture(page, server):
         assert "Loading widget" not in shown
 
 
+def test_the_saved_picture_follows_clicks_after_a_reload(page, server):
+    notebook = Notebook(page, server, PRELUDE + STATES)
+    widget, picture = notebook.run_all(), page.locator(".jp-RenderedImage img")
+
+    def save_once_redrawn(before):
+        """With a real Ctrl+S, from inside the widget."""
+        expect(picture).not_to_have_attribute("src", before, timeout=30_000)
+        widget.find("switch", "crime").press("Control+s")
+        page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+        wanted = notebook.value("ex._picture()[0]['image/png']")
+        assert saved_picture(server, notebook.name) == base64.b64decode(wanted)
+        expect(picture).to_be_hidden()
+        return picture.get_attribute("src")
+
+    notebook.command("docmanager:save")
+    shown = picture.get_attribute("src")
+    widget.click("switch", "crime")  # the file is now behind the kernel
+    page.reload()
+    notebook.wait_for_kernel()
+    widget = notebook.widget()
+    shown = save_once_redrawn(shown)
+    widget.choose("colour", "nothing")
+    shown = save_once_redrawn(shown)
+
+    # A front end whose notebook cannot be reached shows the author what is saved.
+    page.evaluate("jupyterapp.shell.currentWidget.model.cells[Symbol.iterator] = function* () {}")
+    widget.click("switch", "crime")
+    expect(widget.root).to_contain_text("saved with the picture below", timeout=30_000)
+    expect(picture).to_be_visible()
+    expect(picture).to_have_attribute("src", shown)
+
+
 def test_nbconvert_html_shows_the_picture_offline(browser, server):
     name = server.write(PRELUDE + STATES, "mfa.plot.scree()")
     command = [sys.executable, "-m", "nbconvert", "--execute", "--to", "html", name]
