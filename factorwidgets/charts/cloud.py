@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, count
 from . import palette
 from .density import density
 from .drawing import Drawing
@@ -99,7 +99,7 @@ class Cloud:
             caption.append("larger points hold several rows")
         table, speakers = self._marks(rows, owners, colours, window, bool(image))
         if not image and len(pd.unique(self._places(speakers))) < len(speakers):
-            caption.append("rings: rows of several kinds at one place")
+            caption.append("rings: unlike rows at one place")
         return table, speakers, image
 
     def _places(self, rows: Ints | slice) -> Ints:
@@ -108,17 +108,22 @@ class Cloud:
             ((values[rows] - low) * (2**24 / ((high - low) or 1)) + 0.25).astype(np.int64)
             for values, (low, high) in zip((self.x, self.y), self.bounds, strict=True)
         )
-        return (x << 25) + y
+        x <<= 25
+        x += y
+        return x
 
     def _looks(self, rows: Ints | slice) -> Ints:
         """One number for rows of one colour and role. The last bit is left for the selection."""
-        looks = self.drawing.study.rows.supplementary[rows].astype(np.int64)
+        looks = self.drawing.study.rows.supplementary[rows].astype(np.int16)
         if classes := self.drawing.classes:
             looks = looks << 10 | classes.codes[rows]
         return looks << 1
 
     def _keys(self, rows: Ints | slice) -> Ints:
-        return self._places(rows) << _LOOK_BITS | self._looks(rows)
+        keys = self._places(rows)
+        keys <<= _LOOK_BITS
+        keys |= self._looks(rows)
+        return keys
 
     def _merged(self, rows: Ints) -> Ints | None:
         """The number of each row's mark; None if there are too many marks."""
@@ -135,7 +140,7 @@ class Cloud:
     def _class_sizes(self) -> Ints:
         if (classes := self.drawing.classes) is None:
             return np.array([len(self.x)])
-        return np.bincount(classes.codes, minlength=len(classes.labels))
+        return np.array([count(classes.codes == code) for code in range(len(classes.labels))])
 
     def _outermost(self, wanted: Mask) -> Ints:
         """The rows farthest out, the rarest classes, and some selected, found or supplementary."""
@@ -167,9 +172,11 @@ class Cloud:
         speakers = np.empty(len(counts), dtype=np.intp)
         speakers[owners[::-1]] = rows[::-1]
         named = counts <= _MOST_NAMED
-        shared = np.flatnonzero(((counts > 1) & named)[owners])
-        by_name = shared[np.argsort(labels[rows[shared]].to_flat_index().astype(str))[::-1]]
-        speakers[owners[by_name]] = rows[by_name]
+        if (few := (counts > 1) & named).any():
+            shared = np.flatnonzero(few[owners])
+            own = labels[rows[shared]].to_flat_index()
+            by_name = shared[np.argsort(own if own.dtype.kind in "iuf" else own.astype(str))[::-1]]
+            speakers[owners[by_name]] = rows[by_name]
         if self._found is not None:
             found = np.flatnonzero(self._found[rows])
             speakers[owners[found]], named[owners[found]] = rows[found], True
@@ -247,10 +254,10 @@ class Cloud:
         return density(x, self.y[rows], codes, colours, lit, window)
 
 
-def _largest(values: Floats, count: int) -> Ints:
-    if count >= len(values):
+def _largest(values: Floats, most: int) -> Ints:
+    if most >= len(values):
         return np.arange(len(values))
-    if len(values) > 200 * count:  # a threshold from a sample spares partitioning them all
-        above = np.flatnonzero(values >= np.partition(values[::50], -count)[-count])
-        return above[np.argpartition(values[above], -count)[-count:]]
-    return np.argpartition(values, -count)[-count:]
+    if len(values) > 200 * most:  # a threshold from a sample spares partitioning them all
+        above = np.flatnonzero(values >= np.partition(values[::50], -most)[-most])
+        return above[np.argpartition(values[above], -most)[-most:]]
+    return np.argpartition(values, -most)[-most:]

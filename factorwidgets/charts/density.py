@@ -7,7 +7,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask, ratio
+from ..arrays import Floats, Ints, Mask
 from . import palette
 from .panel import Marks, Window, marks
 
@@ -25,23 +25,25 @@ def density(
     cells = ((window.top - y) * step).astype(np.intp).clip(0, height - 1)
     cells *= width
     cells += ((x - window.left) * step).astype(np.intp).clip(0, width - 1)
-    keys = cells if codes is None else cells * len(colours) + codes
-    counts = np.bincount(keys, minlength=width * height * len(colours)).reshape(-1, len(colours))
-    filled = np.flatnonzero(counts.any(axis=1))
-    counts = counts[filled]
-    shares = ratio(counts, counts.sum(axis=0), undefined=0)
-    logs = np.log1p(counts)
-    pixels = np.zeros((width * height, 4))
-    pixels[filled, :3] = shares @ palette.rgb(colours) / shares.sum(axis=1)[:, None]
-    pixels[filled, 3] = 20 + 215 * ratio(logs, logs.max(axis=0), undefined=0).max(axis=1)
+    counts = np.bincount(
+        cells if codes is None else cells * len(colours) + codes,
+        minlength=width * height * len(colours),
+    ).reshape(-1, len(colours))
+    filled = np.flatnonzero(np.einsum("ij->i", counts))
+    counts = counts[filled].T.copy()  # (classes, cells): sums along a short last axis are slow
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    logs = np.log1p(counts) / np.log1p(counts.max(axis=1, keepdims=True, initial=1))
+    pixels = np.zeros((width * height, 4), dtype=np.uint8)
+    pixels[filled, :3] = (palette.rgb(colours).T @ shares / shares.sum(axis=0)).T.round()
+    pixels[filled, 3] = 20 + 215 * logs.max(axis=0)
     if lit is not None:
-        pixels[np.bincount(cells[lit], minlength=len(pixels)) == 0, 3] *= 0.35
+        pixels[np.bincount(cells[lit], minlength=len(pixels)) == 0, 3] //= 3
     return marks(
         x=window.left,
         x2=window.left + width / step,
         y=window.top - height / step,
         y2=window.top,
-        url=_png_url(pixels.round().astype(np.uint8).reshape(height, 4 * width)),
+        url=_png_url(pixels.reshape(height, 4 * width)),
     )
 
 

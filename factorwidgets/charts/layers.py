@@ -142,6 +142,8 @@ class Layers:
         assert drawing.mfa is not None
         axes = drawing.mfa.partial_axes
         coord, labels = drawing.plane(axes, "cor"), axes._index.tolist()
+        if drawing.bootstrap:
+            self._note("no regions for the groups’ own axes")
         near = (coord**2).sum(axis=1) > 0.25
         lines = np.flatnonzero(near | [axis in ("dim1", "dim2") for _, axis in labels])
         groups = [drawing.group_names.index(labels[line][0]) for line in lines]
@@ -312,7 +314,9 @@ class Layers:
         if len(kept):
             self._note(f"{100 * self.view.level:g}% bootstrap regions")
         if len(kept) < len(wanted):
-            self._note(f"drawn for the {len(kept)} of {len(wanted):,} {name} that contribute most")
+            self._note(
+                f"regions for the {len(kept)} of {len(wanted):,} {name} that contribute most"
+            )
 
     def _note(self, words: str) -> None:
         if words not in self.caption:

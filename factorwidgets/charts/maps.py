@@ -84,14 +84,16 @@ def partial_rows(drawing: Drawing, size: Size) -> Panel:
         selected = np.zeros(len(within), dtype=bool)
         selected[np.argpartition(-within, min(_FEW, len(within) - 1))[:_FEW]] = True
         caption = [f"the {selected.sum()} rows on which the groups differ most"]
-    lit = Drawing(drawing.analysis, replace(drawing.view, color=None, ellipses=None), selected)
+    view = replace(drawing.view, color=None, ellipses=None)
+    lit = Drawing(drawing.analysis, view, selected, bootstrap=drawing.bootstrap)
     layers = Layers(lit)
     layers.caption += caption
     return _panel("partial_rows", "Partial points of rows", layers, size, Cloud(lit), starred=True)
 
 
 def partial_categories(drawing: Drawing, size: Size) -> Panel:
-    layers = Layers(Drawing(drawing.analysis, replace(drawing.view, color=None)))
+    view = replace(drawing.view, color=None)
+    layers = Layers(Drawing(drawing.analysis, view, bootstrap=drawing.bootstrap))
     lines = layers.categories(drawing.plane(drawing.analysis.categories, "coord"))
     layers.category_stars(lines, np.ones(len(drawing.shown)))
     table = layers.points[-1]
