@@ -232,3 +232,12 @@ def test_long_columns_of_shared_objects_equal_categorical_ones(dtype):
     shared.iloc[10:20, 1] = [f" {level} " for level in data.iloc[10:20, 1]]
     shared.iloc[5_000, 0] = np.nan
     same_results(fw.MCA(shared[::-1]), fw.MCA(data[::-1].astype("category")))
+
+
+@pytest.mark.parametrize("levels", [[30, 10, 20], ["low", "mid", "high"]])
+def test_an_arrow_dictionary_is_a_category_in_its_own_order(levels):
+    codes, data = np.arange(40) % 3, sample("PCA")
+    column = pa.DictionaryArray.from_arrays(codes, levels, ordered=True)
+    famd = fw.FAMD(data.assign(grade=pd.arrays.ArrowExtensionArray(column)))
+    same_results(famd, fw.FAMD(data.assign(grade=pd.Categorical.from_codes(codes, levels, True))))
+    assert famd.completed["grade"].cat.ordered

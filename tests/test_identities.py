@@ -189,6 +189,9 @@ def test_an_analysis_never_changes(method):
     assert analysis.rows.coord.index.name is None
     with pytest.raises(AttributeError, match="refit"):
         analysis.supplementary = []
+    for elements in (analysis.rows, analysis.columns, analysis.categories, analysis.variables):
+        with pytest.raises(AttributeError, match="coord cannot be set"):
+            elements.coord = coord
 
 
 def test_a_point_at_the_centre_has_no_direction():

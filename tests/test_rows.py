@@ -128,6 +128,7 @@ def test_a_dominant_row_or_level_is_named():
     assert fw.PCA(data).notes == []
     data.loc["r5"] = 1000.0
     assert noted(fw.PCA(data), "Row 'r5'", "supplementary_rows=['r5']")
+    assert "Row 'r5' alone makes" in fw.PCA(data).summary()
     answers = sample("MCA")
     answers.loc["r5", ["q0", "q1"]] = "odd"
     assert noted(fw.MCA(answers), "rare level 'odd'", "exclude=")
@@ -306,3 +307,24 @@ def test_arrow_arrays_choose_rows():
     expected = fw.PCA(data, supplementary_rows=[3, 4])
     for rows in (pa.array([3, 4]), pa.chunked_array([data.index.isin([3, 4])])):
         same_results(fw.PCA(pa.table(data), supplementary_rows=rows), expected)
+
+
+def test_a_measurement_in_ca_has_its_mass_weighted_correlation():
+    data, depth = sample("CA"), table()["x0"]
+    for options in ({"supplementary": ["depth"]}, {}):
+        ca = fw.CA(data.assign(depth=depth), numeric=["depth"], **options)
+        same_map(ca, fw.CA(data))
+        both = np.cov(depth, ca.rows.coord["dim1"], aweights=ca.rows.mass)
+        close(ca.columns.cor.loc["depth", "dim1"], both[0, 1] / np.sqrt(both[0, 0] * both[1, 1]))
+        assert ca.describe_rows(["r0"], alpha=1).numeric.index.tolist() == ["depth"]
+
+
+def test_a_supplementary_column_of_counts_changes_no_description_of_the_others():
+    data = sample("CA")
+    plain, wider = fw.CA(data.drop(columns="b2")), fw.CA(data, supplementary=["b2"])
+    for describe in (
+        lambda ca: ca.describe_rows(["r0", "r1"], alpha=1).counts,
+        lambda ca: ca.cluster(3).describe(1, alpha=1).counts,
+        lambda ca: ca.describe(1, alpha=1).numeric,
+    ):
+        pd.testing.assert_frame_equal(describe(wider).drop("b2"), describe(plain))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count
+from ..tables.rows import HEAVILY_IMPUTED
 from . import palette
 from .density import density
 from .drawing import Drawing
@@ -100,6 +101,8 @@ class Cloud:
         table, speakers = self._marks(rows, owners, colours, window, bool(image))
         if not image and len(pd.unique(self._places(speakers))) < len(speakers):
             caption.append("rings: unlike rows at one place")
+        if (table["shape"] == "cross").any():
+            caption.append("crosses: half or more imputed")
         return table, speakers, image
 
     def _places(self, rows: Ints | slice) -> Ints:
@@ -223,6 +226,9 @@ class Cloud:
         labelled = not over_image and in_view <= (40 if numbered else 400)
         priority = labelled * (0.01 + reach / (reach.max(initial=0) or 1))
         priority += 4 * selected * (labelled or selected.sum() <= 20)
+        uncertain = np.zeros(len(rows), dtype=bool)
+        if drawing.study.imputes:
+            uncertain = drawing.analysis.rows._array("imputed")[rows] >= HEAVILY_IMPUTED
         table = points(
             id=[f"r{row}" for row in rows.tolist()],
             name=names,
@@ -230,7 +236,8 @@ class Cloud:
             y=y,
             key=keys,
             label_key=INK if drawing.method == "CA" else MUTED,
-            size=sizes,
+            shape=np.where(uncertain, "cross", "circle").astype(object),
+            size=sizes * (1 + 0.6 * uncertain),
             solid=(tiers > 1) | pd.Index(places).duplicated(keep=False),
             depth=depths - len(rows),  # under every other kind of mark
             hollow=drawing.study.rows.supplementary[rows],

@@ -72,7 +72,7 @@ def _whole_classes(cloud: Cloud) -> dict[int, tuple[float, Floats]]:
         return {}
     levels = drawing.analysis.categories
     lines = np.flatnonzero(variable[levels._columns] == drawing.colour_column)
-    if not len(lines) or space.cells.fuzzy is not None:  # imputed rows are in a level only in part
+    if not len(lines) or space.nonresponse[levels._columns[lines]].any():  # rows held in part
         return {}
     first = np.argmax(variable == drawing.colour_column)
     codes = classes.of_level[levels._columns[lines] - first]
@@ -97,9 +97,8 @@ def _outline(cloud: Cloud, rows: Mask, whole: tuple[float, Floats] | None) -> Fl
         return ellipse(centre, -2 * np.log(1 - view.level) * (offsets.T * masses @ offsets))
 
     # The mass of one observation on each row. A sample draws a row with all its repeats.
-    shares = masses
-    if roles.frequency is not None and roles.frequency[rows].any():
-        shares = ratio(masses, roles.frequency[rows], undefined=0)
+    repeats = roles.repeats[rows]
+    shares = ratio(masses, repeats, undefined=0) if repeats.any() else masses
     drawn = masses if _is_sample(roles) else shares
     if (n := 1 / (masses @ drawn)) < 3 - 1e-9:  # Kish's size
         return None

@@ -11,14 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ..arrays import Floats, chunks, require_memory
+from ..arrays import Floats, Mask, chunks, ratio, require_memory
 from ..core.fit import Fit
 from ..core.products import Part
 from ..errors import InputError
 
+_MOST_SIGNED = 2_000  # rows, since each pair is held
+
 
 class RVTest(NamedTuple):
-    """``mean``, ``variance`` and ``skewness`` are under permutation; the tail is Pearson's III."""
+    """``mean``, ``variance`` and ``skewness`` are those of chance; the tail is Pearson's III."""
 
     rv: float
     standardized: float
@@ -41,23 +43,41 @@ class _Sums(NamedTuple):
     b: float  # d A d
 
 
-def rv_test(fit: Fit, first: Part, second: Part, rv: float) -> RVTest:
-    """Rows of unequal mass count as repeated rows, as many in all as Kish's effective size."""
+def rv_test(fit: Fit, first: Part, second: Part) -> RVTest:
+    """On the observed values of the rows that have some in both groups.
+
+    Gaps and unequal masses make some rows weigh more in both groups, which shuffling would take
+    for a link. Such rows change sign instead; or, if they are too many or repeated, count as
+    Kish's effective number of repeated rows.
+    """
     space, roles = fit.axes.space, fit.study.rows
-    rows = np.flatnonzero(space.masses)
-    masses = space.masses[rows]
-    n = fit.sample_size if roles.exposure is None else float(1 / (masses @ masses))
     width = len(first.columns) + len(second.columns)
-    require_memory(3 * width * space.n_rows, "The RV test", "Test a sample of the rows.")
-    x, y = (space.centred(p.columns)[:, rows] * np.sqrt(p.metric)[:, None] for p in (first, second))
-    if n >= 6:
+    require_memory(4 * width * space.n_rows, "The RV test", "Test a sample of the rows.")
+    (x, x_known), (y, y_known) = (_observed(fit, part) for part in (first, second))
+    rows = (space.masses > 0) & x_known.any(axis=0) & y_known.any(axis=0)
+    masses = space.masses[rows] / space.masses[rows].sum()
+    x, y = (
+        _centred(one[:, rows], known[:, rows], masses)
+        for one, known in [(x, x_known), (y, y_known)]
+    )
+    if not (x.any() and y.any()):
+        raise InputError("The RV test needs both groups to vary on the rows that they share.")
+    n = float(1 / (masses @ (masses / roles.repeats[rows])))
+    rv = _link(x, y, masses) / np.sqrt(_link(x, x, masses) * _link(y, y, masses))
+    alike = np.ptp(masses / roles.repeats[rows]) < 1e-12 and all(
+        known[:, rows].all() for known in (x_known, y_known)
+    )
+    if not alike and 6 <= len(masses) <= _MOST_SIGNED and (roles.repeats[rows] == 1).all():
+        excess, variance, third = _moments_over_signs(x, y, masses, n)
+        mean = rv - excess
+    elif n >= 6:
         mean, variance, third = _moments(_sums(x, n * masses), _sums(y, n * masses), n)
     elif n > 2 and np.allclose(n * masses, repeats := np.rint(n * masses).astype(int)):
         mean, variance, third = _enumerated(x.repeat(repeats, axis=1), y.repeat(repeats, axis=1))
     else:
         raise InputError(f"The RV test needs more rows: these are worth {n:.3g}.")
     if variance < 1e-24:  # every permutation gives the same RV
-        return RVTest(rv, np.nan, float(mean), 0.0, np.nan, 1.0)
+        return RVTest(float(rv), np.nan, float(mean), 0.0, np.nan, 1.0)
     z, skewness = (rv - mean) / np.sqrt(variance), third / variance**1.5
     if abs(skewness) < 1e-4:
         p_value = special.ndtr(-z)
@@ -65,13 +85,59 @@ def rv_test(fit: Fit, first: Part, second: Part, rv: float) -> RVTest:
         shape = 4 / skewness**2
         tail = special.gammaincc if skewness > 0 else special.gammainc
         p_value = tail(shape, max(shape + 2 * z / skewness, 0))
-    return RVTest(rv, *map(float, (z, mean, variance, skewness, p_value)))
+    return RVTest(*map(float, (rv, z, mean, variance, skewness, p_value)))
+
+
+def _observed(fit: Fit, part: Part) -> tuple[Floats, Mask]:
+    """A group's weighted columns, of shape (n_columns, n_rows), and where they have a value."""
+    space, table = fit.axes.space, fit.study.table
+    gap_levels = space.levels.start + np.flatnonzero(fit.nonresponse)
+    answers = ~np.isin(part.columns, gap_levels)
+    columns = part.columns[answers]
+    gaps = table.gaps(table.cells, np.ones_like(fit.study.active))
+    known = np.ones((len(columns), space.n_rows), dtype=bool)
+    lacking = {*table.variable[gap_levels].tolist(), *table.numeric[table.cells.gappy].tolist()}
+    for line, position in enumerate(table.variable[columns].tolist()):
+        if position in lacking:
+            known[line] = ~gaps[position]
+    return space.centred(columns) * np.sqrt(part.metric[answers])[:, None], known
+
+
+def _centred(x: Floats, known: Mask, masses: Floats) -> Floats:
+    """With 0 in the gaps, and each row lengthened to what it would be without them."""
+    if known.all():
+        x = x - (x @ masses)[:, None]
+    else:
+        x = (x - ratio(x * known @ masses, known @ masses, undefined=0)[:, None]) * known
+        x /= np.sqrt(known.mean(axis=0))
+        x -= (x @ masses)[:, None]
+    return x if len(x) <= x.shape[1] else np.asarray(np.linalg.qr(x, mode="r"))
+
+
+def _link(x: Floats, y: Floats, masses: Floats) -> float:
+    return float(((x * masses @ y.T) ** 2).sum())
+
+
+def _moments_over_signs(x: Floats, y: Floats, masses: Floats, n: float) -> tuple[float, ...]:
+    """RV's excess over chance, with its variance and third moment when rows change sign at random.
+
+    A row's products with itself stay as they are, so they are left out. The others are centred
+    without them (Székely and Rizzo's U-centring), which costs two degrees of freedom.
+    """
+    pairs = np.outer(masses, masses)
+    np.fill_diagonal(pairs, 0)
+    normal, terms = np.diag(pairs.sum(axis=1)) + pairs, pairs
+    for group in (x, y):
+        products = group.T @ group / np.sqrt(_link(group, group, masses))
+        effects = np.linalg.solve(normal, (pairs * products).sum(axis=1))
+        terms = terms * (products - effects - effects[:, None])
+    inflation = (max(n, 4) - 1) / (max(n, 4) - 3)
+    variance, third = 2 * (terms**2).sum(), 8 * (terms @ terms * terms).sum()
+    return terms.sum(), variance * inflation, third * inflation**1.5
 
 
 def _sums(x: Floats, weights: Floats) -> _Sums:
     """For ``A = x.T @ x`` with each row repeated, without forming it."""
-    if len(x) > x.shape[1]:
-        x = np.asarray(np.linalg.qr(x, mode="r"))
     product = x * weights @ x.T
     size = np.linalg.norm(product)
     x, product, n = x / np.sqrt(size), product / size, weights.sum()

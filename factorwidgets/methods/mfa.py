@@ -182,9 +182,7 @@ class MFA(Analysis):
             if name not in list(self._balance.parts):
                 raise unknown("group that varies called", name, self._balance.parts)
         parts = self._balance.parts[a], self._balance.parts[b]
-        names = self._balance.names
-        rv = self.rv.to_numpy()[names.index(a), names.index(b)]
-        return rv_test(self._all_rows("rv_test"), *parts, float(rv))
+        return rv_test(self._all_rows("rv_test"), *parts)
 
     def influence(self) -> pd.DataFrame:
         """How much each axis changes when a group is left out.

@@ -89,7 +89,7 @@ def _missing_rule(page: Page[State], state: State, drawing: Drawing) -> Node | N
     gappy = drawing.study.table.has_gaps
     if page.offline or not gappy or drawing.method == "CA" or drawing.study.imposed:
         return None
-    rules = {"mean": "mean, or own level", "impute": "impute", "drop": "drop the row"}
+    rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
     rules |= {"raise": "refuse"} if state.options["missing"] == "raise" else {}
     chosen = state.options["missing"]
     return page.select(

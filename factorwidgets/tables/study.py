@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Study:
     imposed: RowRoles | None  # the rows' roles in the table that this is one group of
     notes: list[Note]
 
-    @property
+    @cached_property
     def imputed(self) -> Mask:
         """The source's columns whose gaps are imputed. A group's own analysis imputes nothing."""
         return imputed_columns(self.table, self.options, self.active) & (self.imposed is None)
