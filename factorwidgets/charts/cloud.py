@@ -21,6 +21,7 @@ _MOST_SPECIAL = 1_200  # and of those that are selected, found or supplementary
 _MOST_NAMED = 20  # a mark of more rows is named by their number
 _MOST_RANKED = 100_000
 _LEAST_RARE = 18  # the size of a point of a rare class
+_LEAST_CROSS = 70
 _LOOK_BITS = 12
 _GOLDEN = 0.6180339887498949
 
@@ -237,7 +238,7 @@ class Cloud:
             key=keys,
             label_key=INK if drawing.method == "CA" else MUTED,
             shape=np.where(uncertain, "cross", "circle").astype(object),
-            size=sizes * (1 + 0.6 * uncertain),
+            size=np.maximum(sizes, _LEAST_CROSS * uncertain),
             solid=(tiers > 1) | pd.Index(places).duplicated(keep=False),
             depth=depths - len(rows),  # under every other kind of mark
             hollow=drawing.study.rows.supplementary[rows],

@@ -36,8 +36,9 @@ def rows(drawing: Drawing, size: Size, with_categories: bool | None = None) -> P
 def columns(drawing: Drawing, size: Size) -> Panel:
     """Numbers in the correlation circle; counts, and unscaled numbers, at their coordinates."""
     layers, elements = Layers(drawing), drawing.analysis.columns
-    if not len(drawing.study.table.numeric):
-        layers.columns(drawing.plane(elements, "coord"), as_arrows=False)
+    if not len(drawing.study.table.numeric) or drawing.method == "CA":
+        measures = elements._columns < drawing.axes.space.numbers.stop
+        layers.columns(drawing.plane(elements, "coord"), as_arrows=measures)
         return _panel("columns", "Columns", layers, size)
     if drawing.method == "PCA" and not drawing.study.options.scale:
         layers.columns(_reined(layers, drawing.plane(elements, "coord")), as_arrows=True)
