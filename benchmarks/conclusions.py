@@ -25,7 +25,7 @@ def imputation(method, truth, call, **options):
         return f"{(completed.to_numpy() != truth.to_numpy())[holes].mean():.4f}"
 
     analyse = getattr(fw, method)
-    ours, completed = best_time(lambda: analyse(gappy, missing="impute", **options).completed)
+    ours, completed = best_time(lambda: analyse(gappy, impute_components=2, **options).completed)
     theirs, _, result = r.timed(gappy, f"missMDA::{call}$completeObs")
     cells = (seconds(ours), error(completed), seconds(theirs), error(result[truth.columns]))
     line(f"impute {method}, {truth.shape[1]} columns", *cells, f"{theirs / ours:.0f}×")

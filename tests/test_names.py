@@ -36,7 +36,9 @@ def test_no_column_names_the_rows_unless_asked(method):
     assert named.notes == fit(method, addressed(method), row_labels="email").notes
     assert not noted(named, "'email'")
     assert noted(named, "Set aside", ADDRESSES[3])
-    assert "@private.example" in str(named.refit(supplementary=[SPARE[method][0]]).plot.rows().to_dict())
+    assert "@private.example" in str(
+        named.refit(supplementary=[SPARE[method][0]]).plot.rows().to_dict()
+    )
     assert "row_labels='email'" in named.explore().code()
     assert named.refit(row_labels=None).notes == analysis.notes
 
