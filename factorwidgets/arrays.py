@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import psutil
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from .errors import InputError
+from .memory import free_memory
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -38,6 +38,11 @@ def ratio(top: ArrayLike, bottom: ArrayLike, undefined: float = np.nan) -> Float
     top, bottom = np.asarray(top, dtype=float), np.asarray(bottom, dtype=float)
     result = np.full(np.broadcast_shapes(top.shape, bottom.shape), undefined, dtype=float)
     return np.divide(top, bottom, out=result, where=bottom != 0)
+
+
+def sums_at(keys: Ints, values: Floats, size: int = 0) -> Floats:
+    """Sum the values that share a key."""
+    return np.bincount(keys, values, size).astype(float, copy=False)
 
 
 def sum_by(keys: Ints, values: Floats, size: int) -> Floats:
@@ -86,7 +91,7 @@ def dense(matrix: Any) -> Floats:
 def require_memory(cells: float, job: str, remedy: str) -> None:
     """Refuse a job of that many floats before allocating, if it cannot fit."""
     needed = 8 * cells
-    if needed > 1e8 and needed > (free := psutil.virtual_memory().available):
+    if needed > 1e8 and needed > (free := free_memory()):
         raise InputError(
             f"{job} needs about {needed / 1e9:,.1f} GB of memory and {free / 1e9:,.1f} GB are "
             f"free. {remedy}"
