@@ -176,3 +176,9 @@ def test_a_search_that_finds_nothing_still_displays():
     widget = fw.Midova(pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 1, 0, 1]})).explorer
     assert widget._picture()["obj"] == {"text/plain": repr(widget)}
     widget._ipython_display_()
+
+
+def test_a_search_with_no_end_in_sight_is_refused():
+    data = pd.DataFrame(np.random.default_rng(0).random((500, 60)) < 0.5)
+    with pytest.raises(fw.InputError, match=r"Level 5, with up to 5,461,512.*max_level=4"):
+        fw.Midova(data, max_level=None)

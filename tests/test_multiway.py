@@ -2,10 +2,12 @@
 
 import itertools
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import factorwidgets as fw
 
@@ -154,3 +156,35 @@ def test_widgets_have_traits_code_and_charts():
     for one in (analysis, model, found):
         assert one.plot().to_dict()["layer"]
         assert repr(pickle.loads(pickle.dumps(one))) == one.summary()
+
+
+def test_anova_of_four_cells_is_welchs_test_of_the_contrast():
+    rng, sizes = np.random.default_rng(0), np.array([6, 50, 40, 9])
+    cell = np.arange(4).repeat(sizes)
+    y = rng.normal(cell == 0, np.array([4, 1, 1, 3])[cell])
+    anova = fw.anova_interaction(
+        pd.DataFrame({"A": cell // 2, "B": cell % 2, "y": y}), "y", ["A", "B"]
+    )
+    errors = pd.Series(y).groupby(cell).var() / sizes
+    df = errors.sum() ** 2 / (errors**2 / (sizes + 1)).sum() - 2  # Welch (1947)
+    close(anova.p_value, 2 * stats.t.sf(abs(anova.contrast) / errors.sum() ** 0.5, df))
+    assert anova.adjusted and "unequal variances" in repr(anova)
+
+
+def test_anova_of_cells_of_shares_has_no_test():
+    data = cells(np.reshape([7, 3, 5, 5, 6, 4, 3, 7], (2, 2, 2)) / 40)
+    with pytest.warns(fw.DataWarning, match="no test"):
+        anova = fw.anova_interaction(data, "C", ["A", "B"], "n")
+    close(anova.contrast, 0.1)
+    assert np.isnan(anova.p_value)
+
+
+def test_the_interaction_that_chance_gives_is_the_mean_of_samples_without_one():
+    rng = np.random.default_rng(0)
+    profiles = (rng.dirichlet([2] * 4, (4, 1)) + rng.dirichlet([2] * 4, 3)) / 2
+    shares = (profiles * rng.dirichlet([5] * 12).reshape(4, 3, 1)).ravel()
+    samples = rng.multinomial(400, shares, 150).reshape(-1, 4, 3, 4)
+    found = [fw.Interaction(cells(counts), ["A", "B"], "C", "n") for counts in samples]
+    printed = [float(re.search(r"about ([\d.]+)%", one.summary())[1]) for one in found]
+    actual = [100 * one.inertia["interaction"] / one.inertia["total"] for one in found]
+    close(np.mean(printed), np.mean(actual), rtol=0.1)

@@ -123,6 +123,12 @@ def test_loglinear(path):
     expected = cases.expected_tables(case)
     cells = pd.MultiIndex.from_frame(data.loc[expected["fitted"].index, model.fitted.index.names])
     close(model.fitted[cells], expected["fitted"]["fitted"], rtol=1e-6, atol=1e-8)
-    ours = {"G2": model.g2, "X2": model.x2, "X2_positive_cells": model.x2, "df": model.df}
+    ours = {"G2": model.g2, "X2": model.x2, "X2_positive_cells": model.x2}
+    # R's df also counts the cells that are fitted at 0, and the parameters that only they bear on.
+    positive = model.fitted[model.fitted > 0].index.to_frame(index=False).astype(str)
+    columns = [pd.get_dummies(positive[margin].agg("|".join, axis=1)) for margin in model.margins]
+    assert model.df == len(positive) - np.linalg.matrix_rank(np.hstack(columns).astype(float))
+    ours["df"] = model.df if len(positive) == len(model.fitted) else None
     statistics = expected["statistics"]["value"].dropna()
+    statistics = statistics[[ours[name] is not None for name in statistics.index]]
     close([ours[name] for name in statistics.index], statistics, rtol=1e-6, atol=1e-8)

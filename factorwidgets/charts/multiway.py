@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from ..arrays import Floats, ratio
 from ..methods.analysis import Analysis
@@ -39,10 +40,14 @@ def joined_map(name: str, title: str, ca: Analysis, view: View, size: Size) -> P
 def mosaic(model: LogLinear, size: Size) -> Panel:
     """Tiles as large as the counts, shaded by the model's residuals."""
     table, fitted, seen, caption = model._table, model._fitted, model._seen, []
+    squares = model._tally.table(2)
     while table.size > _MOST_TILES and table.ndim > 1:
-        table, fitted = table.sum(axis=-1), fitted.sum(axis=-1)
+        table, fitted, squares = (one.sum(axis=-1) for one in (table, fitted, squares))
         caption = [f"summed over all but the first {table.ndim} variables"]
     residuals = ratio(table - fitted, np.sqrt(fitted), undefined=0)
+    surprise = _surprise(table, fitted, squares, model._tally.unit)
+    if not model._tally.counted:
+        surprise = ratio(4 * surprise, surprise.max(), undefined=0) * (model.df > 0)
     starts, lengths = np.zeros((2, 1)), np.ones((2, 1))
     captions = []
     for axis, n in enumerate(table.shape):
@@ -75,14 +80,18 @@ def mosaic(model: LogLinear, size: Size) -> Panel:
         y=1 - starts[1],
         y2=1 - starts[1] - lengths[1],
         residual=residuals.ravel(),
-        shade=np.minimum(np.abs(residuals).ravel() / 4.5, 0.9),
+        shade=np.minimum(surprise.ravel() / 4.5, 0.9),
         key=[above if residual > 0 else below for residual in residuals.flat],
         tip=[
-            f"{text(c)}: {n:,.10g} observed, {m:,.1f} fitted, residual {r:.1f}"
+            f"{text(c)}: {round(n, 2):,.10g} observed, {m:,.1f} fitted, residual {r:.1f}"
             for c, n, m, r in cells
         ],
     )
-    caption.append("the darkest tiles have residuals of 4 or more")
+    caption.append(
+        "full colour: 4 or more standard errors from the fit; chance often gives 2"
+        if model._tally.counted
+        else "darker tiles are farther from the fit"
+    )
     data = {"boxes": tiles, "words": stacked(captions)}
     return Panel(
         "mosaic",
@@ -93,6 +102,15 @@ def mosaic(model: LogLinear, size: Size) -> Panel:
         colours,
         caption=caption,
     )
+
+
+def _surprise(table: Floats, fitted: Floats, squares: Floats, unit: float) -> Floats:
+    """The size of each deviance residual, over the root of its cell's design effect.
+
+    Pearson's residual would make one observation in an unlikely cell the darkest tile.
+    """
+    effects = (squares + unit**2) / (table + unit)
+    return np.sqrt(2 * np.maximum(special.kl_div(table, fitted), 0) / effects)
 
 
 def _side_labels(

@@ -1,5 +1,6 @@
 """Correspondence analysis."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, Self, Unpack
@@ -10,7 +11,8 @@ import pandas as pd
 from ..arrays import Floats, Mask, dense, ratio, require_memory
 from ..core.elements import dimensions
 from ..errors import p_text
-from ..inference import tails
+from ..inference.counts import Observed, observed_counts, restricted
+from ..inference.independence import Independence, independence, weighted_independence
 from ..tables.options import CommonOptions, Groups, Names, Options, as_tuple
 from ..tables.reading import check_header, to_source
 from ..tables.records import Records, cross_tabulate
@@ -22,7 +24,10 @@ _RECORD_OPTIONS = ("freq_weights", "weights", "missing", "keep_empty_rows")
 
 
 class ChiSquare(NamedTuple):
-    """Pearson's test of independence, without continuity correction."""
+    """Pearson's test of independence, without continuity correction.
+
+    ``p_value`` allows for thin counts and for weights. It is NaN if the table holds no counts.
+    """
 
     statistic: float
     df: int
@@ -50,6 +55,8 @@ class CA(CountAnalysis):
         Counts, as a pandas, Polars or Arrow table or a SciPy sparse matrix.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
+    base : number, or one for each row or column, optional
+        The observations behind a table of shares. Tests need it; the map does not depend on it.
     {common}
 
     Examples
@@ -60,14 +67,19 @@ class CA(CountAnalysis):
     36
     """
 
+    _own_options = ("base",)
     _records: Records | None = None
 
     def __init__(
-        self, table: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
+        self,
+        table: Any,
+        *,
+        groups: Groups | None = None,
+        base: Any = None,
+        **options: Unpack[CommonOptions],
     ) -> None:
-        self._start(
-            to_source(table, keep_sparse=True, in_memory=True), {"groups": groups, **options}
-        )
+        source = to_source(table, keep_sparse=True, in_memory=True)
+        self._start(source, {"groups": groups, "base": base, **options})
 
     @classmethod
     def from_records(
@@ -77,6 +89,7 @@ class CA(CountAnalysis):
         columns: Names,
         *,
         groups: Groups | None = None,
+        base: Any = None,
         **options: Unpack[CommonOptions],
     ) -> Self:
         """The CA of the table that crosses ``rows`` with ``columns``.
@@ -87,7 +100,7 @@ class CA(CountAnalysis):
         source = to_source(data, in_memory=True)
         check_header(source)
         records = Records(source.keep(), as_tuple(rows), as_tuple(columns), Options())
-        analysis = cls._tabulated(records, {"groups": groups, **options})
+        analysis = cls._tabulated(records, {"groups": groups, "base": base, **options})
         analysis._warn(since=None)
         return analysis
 
@@ -99,6 +112,11 @@ class CA(CountAnalysis):
         analysis = cls._made(table, {k: v for k, v in options.items() if k not in own}, notes)
         analysis._records = records
         return analysis
+
+    def _run(self, study: Study, earlier: Analysis | None = None) -> None:
+        if study.options.base is not None:
+            observed_counts(study)  # refuses a wrong base now, not at the first test
+        super()._run(study, earlier)
 
     def _refit(self, changes: Mapping[str, Any]) -> Self:
         if self._records is not None and any(name in changes for name in _RECORD_OPTIONS):
@@ -117,8 +135,30 @@ class CA(CountAnalysis):
     @property
     def chi2(self) -> ChiSquare:
         """The test of independence between the active rows and columns."""
-        statistic, df = self._total * self.total_inertia, int(np.prod(self._freedom))
-        return ChiSquare(statistic, df, float(tails.chi_square(statistic, df)))
+        df = int(np.prod(self._freedom))
+        if self._test is None:
+            return ChiSquare(self._pearson, df, np.nan)
+        return ChiSquare(self._test.statistic, df, self._test.p_value)
+
+    @cached_property
+    def _counts(self) -> Observed:
+        return observed_counts(self._fit.study)
+
+    @cached_property
+    def _test(self) -> Independence | None:
+        counts, _, rounding, tally = self._counts
+        if counts is None:
+            return None
+        rows, columns = self._fit.study.rows.active, self._active_columns
+        if tally is None:
+            return independence(counts, (columns, rows), rounding)
+        places = self._fit.study.table.counted[columns]
+        return weighted_independence(restricted(tally, np.flatnonzero(rows), places))
+
+    @property
+    def _pearson(self) -> float:
+        """χ² of the table as it was given, whatever its cells count."""
+        return self._total * self.total_inertia
 
     @property
     def cramers_v(self) -> float:
@@ -128,7 +168,7 @@ class CA(CountAnalysis):
     @property
     def tschuprow_t(self) -> float:
         """``sqrt(φ² / sqrt((I - 1)(J - 1)))``."""
-        return float(np.sqrt(self.total_inertia / np.sqrt(self.chi2.df)))
+        return float(np.sqrt(self.total_inertia / np.sqrt(np.prod(self._freedom))))
 
     @property
     def contingency_coefficient(self) -> float:
@@ -149,7 +189,7 @@ class CA(CountAnalysis):
     @property
     def cell_contrib(self) -> pd.DataFrame:
         """Each cell's percentage of χ², and so of the inertia."""
-        return self.residuals**2 * (100 / self.chi2.statistic)
+        return self.residuals**2 * (100 / self._pearson)
 
     @property
     def row_profiles(self) -> pd.DataFrame:
@@ -199,15 +239,24 @@ class CA(CountAnalysis):
         return pd.DataFrame(values, index=study.source.index.view(), columns=names, copy=False)
 
     def _strength(self) -> str:
-        """The association in words, by Cohen's limits on φ."""
-        test, phi = self.chi2, np.sqrt(self.total_inertia)
-        size = "strong" if phi >= 0.5 else "moderate" if phi >= 0.3 else "weak"
-        size = "very weak" if phi < 0.1 else size
-        verdict = size if test.p_value < 0.05 else "not significant"
+        """The association in words. Chance alone makes φ large in a thin table, so it is net."""
+        test, phi = self._test, np.sqrt(self.total_inertia)
+        sizes = f"φ = {phi:.2f}", f"Cramér’s V = {self.cramers_v:.2f}"
+        if test is None:
+            reason = self._counts.reason.removesuffix(".")
+            return f"{', '.join(sizes)}; the association cannot be tested. {reason}"
+        net = np.sqrt(max(test.excess, 0) / test.n)
+        verdict = _in_words(net) if test.p_value < 0.05 else "not significant"
+        aside = "" if _in_words(net) == _in_words(phi) else f" ({net:.2f} net of chance)"
         return (
-            f"The association is {verdict}: φ = {phi:.2f}, Cramér’s V = {self.cramers_v:.2f}; "
-            f"χ² = {test.statistic:,.1f} on {test.df:,} df, {p_text(test.p_value)}"
-        )
+            f"The association is {verdict}: {sizes[0]}{aside}, {sizes[1]}; χ² = "
+            f"{test.statistic:,.1f} on {self.chi2.df:,} df, {p_text(test.p_value)} {test.how}"
+        ).strip()
 
     def _details(self) -> list[str]:
         return [self._strength(), *super()._details()]
+
+
+def _in_words(phi: float) -> str:
+    """By Cohen's limits."""
+    return ("very weak", "weak", "moderate", "strong")[bisect((0.1, 0.3, 0.5), phi)]

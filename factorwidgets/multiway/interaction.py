@@ -10,11 +10,12 @@ import pandas as pd
 
 from ..arrays import Floats, ratio
 from ..errors import InputError, Note, plural, quote, unknown
+from ..inference.counts import restricted
 from ..methods.ca import CA
 from ..tables.options import Names, as_tuple
-from ..tables.source import Source
-from .loglinear import proportional_fit
-from .model import Model, additive_fit, observe
+from ..tables.records import Tabulated
+from .loglinear import fit_margins
+from .model import Model, additive_fit, observe, size_of
 
 MODELS = ("additive", "lancaster", "loglinear")
 
@@ -41,6 +42,8 @@ class Interaction(Model):
     model : {"additive", "lancaster", "loglinear"}
         The table without interaction; each keeps the three two-way margins. In Escofier's additive
         one, a change of t moves every i by the same step. Only ``"loglinear"`` is never negative.
+    weights : column name or Series
+        Sampling weights. The table is scaled to their effective sample size.
 
     Examples
     --------
@@ -57,10 +60,12 @@ class Interaction(Model):
         columns: Hashable,
         freq_weights: Any = None,
         model: str = "additive",
+        weights: Any = None,
     ) -> None:
-        self._start(data, rows=rows, columns=columns, freq_weights=freq_weights, model=model)
+        options = {"rows": rows, "columns": columns, "model": model}
+        self._start(data, **options, freq_weights=freq_weights, weights=weights)
 
-    def _run(self, rows: Names, columns: Any, freq_weights: Any, model: str) -> None:
+    def _run(self, rows: Names, columns: Any, model: str) -> None:
         pair, last = as_tuple(rows), columns if isinstance(columns, list) else [columns]
         if len(pair) != 2 or len(last) != 1:
             raise InputError(
@@ -69,9 +74,9 @@ class Interaction(Model):
         if model not in MODELS:
             raise unknown("model", model, MODELS)
         self._options |= {"rows": list(pair), "columns": last[0]}
-        self._seen = seen = observe(self._source, [*pair, *last], freq_weights)
-        self._table = table = seen.table()
-        self._notes = list(seen.notes)
+        self._seen = seen = observe(self._source, [*pair, *last], self._weights)
+        self._tally, self._notes = seen.tally()
+        self._table = table = self._tally.table()
         for axis, name in enumerate(seen.names):
             if np.moveaxis(table, axis, 0).any(axis=(1, 2)).sum() < 2:
                 raise InputError(f"{quote(name)} has one level, so nothing can interact with it.")
@@ -83,7 +88,7 @@ class Interaction(Model):
             i, t, s = i_s.sum(1)[:, None, None] / n, ts.sum(1)[:, None] / n, ts.sum(0) / n
             self._fitted = it * s + i_s[:, None] * t + ts * i - 2 * n * i * t * s
         else:
-            self._fitted, notes = proportional_fit(table, [(0, 1), (0, 2), (1, 2)])
+            self._fitted, _, notes = fit_margins(table, [(0, 1), (0, 2), (1, 2)])
             self._notes += notes
         self._rows, self._columns = it.ravel() > 0, ts.sum(0) > 0
         if empty := int((~self._rows).sum()):
@@ -148,6 +153,17 @@ class Interaction(Model):
         return pd.Series(parts, name="inertia")
 
     @property
+    def _by_chance(self) -> float:
+        """The mean inertia of the interaction in samples from a population that has none.
+
+        As in an analysis of variance: its degrees of freedom, times the mean square within rows.
+        """
+        pairs, n, rows = self._table.sum(axis=2), self._tally.size, self._rows.sum()
+        df = rows - additive_fit(pairs, pairs[..., None])[1]
+        within = max(self._columns.sum() - 1 - self.inertia["total"], 0)
+        return float(df * within / (n - rows)) if self._tally.counted and n > rows else np.nan
+
+    @property
     def _independent(self) -> Floats:
         table = self._table
         return table.sum(axis=2, keepdims=True) * table.sum(axis=(0, 1)) / table.sum()
@@ -158,8 +174,14 @@ class Interaction(Model):
         return frame.loc[self._rows, self._columns].copy()
 
     def _ca(self, name: str, table: Floats) -> CA:
+        source = Tabulated(self._frame(table))
+        if table is self._table:
+            two_way = replace(self._tally, shape=(len(self._rows), len(self._columns)))
+            source.observations = restricted(
+                two_way, *map(np.flatnonzero, (self._rows, self._columns))
+            )
         try:
-            analysis = ModelCA._made(Source(self._frame(table)), {})
+            analysis = ModelCA._made(source, {})
         except InputError:
             raise InputError(f"{name} has no inertia, so there is no map to draw.") from None
         analysis._parent = self, name
@@ -167,7 +189,7 @@ class Interaction(Model):
 
     def _headline(self) -> str:
         i, t, s = self._seen.names
-        return f"Interaction · {i} × {t} by {s} · {self._table.sum():,.10g} observations"
+        return f"Interaction · {i} × {t} by {s} · {size_of(self._tally)}"
 
     def _details(self) -> list[str]:
         total, *parts = self.inertia
@@ -176,4 +198,9 @@ class Interaction(Model):
         shares = (f"{n} {part / (total or 1):.1%}" for n, part in zip(names, parts, strict=True))
         exact = self._options["model"] == "additive"
         caveat = "" if exact else " Under this model the parts need not add up."
-        return [f"Of an inertia of {total:.3f}: {', '.join(shares)}.{caveat}"]
+        chance = ""
+        if total and np.isfinite(self._by_chance):
+            chance = (
+                f" Chance alone would give the interaction about {self._by_chance / total:.1%}."
+            )
+        return [f"Of an inertia of {total:.3f}: {', '.join(shares)}.{chance}{caveat}"]

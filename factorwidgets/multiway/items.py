@@ -48,7 +48,7 @@ class Items:
 
     def held(self, seen: Observations) -> Mask:
         """One line for each record, one column for each item."""
-        require_memory(len(self.names) * len(seen.weights), "Coding these items", "Use fewer.")
+        require_memory(len(self.names) * len(seen.codes[0]), "Coding these items", "Use fewer.")
         pairs = zip(self.owner, self._levels, strict=True)
         return np.array([seen.codes[owner] == level for owner, level in pairs]).T
 

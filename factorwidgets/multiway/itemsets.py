@@ -13,8 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, require_memory
+from ..errors import InputError
 from ..progress import tracked
 from .loglinear import signs
+
+_MOST_WORK = 1e9  # of a search with no last level, counted in cells of itemsets
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,8 @@ class Lattice:
         support = counter.root.pairs[0].diagonal().astype(self._whole)
         items = np.arange(self.width, dtype=np.min_scalar_type(self.width))[:, None]
         self.levels = [Level(items, support, 0 * support, 0 * support + self.n)]
+        self._endless, self._work = max_level is None, [float(held.size)]
+        self._family_work = len(held) * max(3, self.width / 10)
         while len(self.levels) != max_level and len(level := self._next(counter)):
             self.levels.append(level)
 
@@ -88,6 +93,15 @@ class Lattice:
         starts, ends = np.append(0, changes), np.append(changes, len(fertile))
         most = int(((ends - starts) * (ends - starts - 1) // 2).sum())
         job = f"Level {k}, with up to {most:,} itemsets,"
+        families = int((ends - starts > 1).sum())
+        self._work.append(2**k * (most + 100 * families) + families * self._family_work)
+        # While nearly every itemset is fertile, the level after this one grows about as fast.
+        growth = self._work[-1] / self._work[-2] if k > 3 and len(fertile) > 0.99 * len(last) else 0
+        if self._endless and sum(self._work) + self._work[-1] * growth / 2 > _MOST_WORK:
+            raise InputError(
+                f"{job} is too large for a search with no last level. Pass max_level={k - 1}, or "
+                "more if you can wait; or raise threshold, or use fewer items."
+            )
         require_memory(most * (k + 32) / 8, job, "Lower max_level, or raise threshold.")
         items = np.empty((most, k), dtype=fertile.dtype)
         numbers, filled = np.empty((3, most), dtype=self._whole), 0

@@ -1,7 +1,7 @@
 """Hierarchical log-linear models."""
 
-import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -9,14 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..arrays import Floats, ratio
+from ..arrays import Floats, Mask, ratio
 from ..errors import InputError, Note, listing, p_text, plural
 from ..inference import tails
+from ..inference.hierarchy import Term, chained, parameters, proportional_fit
+from ..inference.lack_of_fit import Null, follows_chi_square
 from ..tables.options import Names, as_tuple
-from .model import Model, observe
+from .model import UNCOUNTED, Model, observe, size_of
 
-Term = tuple[int, ...]
 _MOST_CYCLES = 10_000
+_MOST_TRIED = 60  # terms, as many as the widget has switches
+_MODERATE = 0.3  # Cohen's w: the departure that a test must be able to find to vouch for a model
 
 
 class Contrast(NamedTuple):
@@ -27,32 +30,34 @@ class Contrast(NamedTuple):
     corrected: bool
 
 
+class _Test(NamedTuple):
+    df: int
+    p_value: float
+    how: str  # the words that follow a p-value which is not the χ² law's
+
+
 class Comparison(NamedTuple):
-    """The likelihood-ratio test between nested models."""
+    """The likelihood-ratio test between nested models. ``p_value`` is as in ``LogLinear``."""
 
     g2: float
     df: int
     p_value: float
 
 
-def proportional_fit(table: Floats, margins: Iterable[Term]) -> tuple[Floats, list[Note]]:
-    """The table with those margins and no other association, by iterative proportional fitting."""
-    others = [tuple(k for k in range(table.ndim) if k not in margin) for margin in margins]
-    targets = [(axes, table.sum(axis=axes, keepdims=True)) for axes in others]
-    fitted = np.ones(table.shape)
-    for _ in range(_MOST_CYCLES):
-        gap = 0.0
-        for axes, target in targets:
-            current = fitted.sum(axis=axes, keepdims=True)
-            gap = max(gap, np.abs(current - target).max())
-            fitted *= ratio(target, current, undefined=0)
-        if gap <= 1e-11 * table.sum():
-            return fitted, []
+def fit_margins(table: Floats, margins: Sequence[Term]) -> tuple[Floats, Mask, list[Note]]:
+    """The table with those margins and no other association, and where it does not tend to 0."""
+    margins, tolerance = chained(margins) or margins, 1e-11 * table.sum()
+    half, gap = proportional_fit(table, margins, np.ones(table.shape), _MOST_CYCLES // 2, tolerance)
+    if gap <= tolerance:
+        return half, half > 0, []
+    fitted, gap = proportional_fit(table, margins, half, _MOST_CYCLES // 2, tolerance)
     message = (
         f"The fit did not converge in {_MOST_CYCLES:,} cycles: a margin is still off by {gap:.1g}. "
         "Empty cells are pushing fitted ones towards 0."
     )
-    return fitted, [Note(message)]
+    # A cell that tends to 0 is at least halved when the cycles double.
+    live = (table > 0) | (fitted > 0.75 * half)
+    return fitted, live, [Note(message)] * bool(gap > tolerance)
 
 
 def signs(k: int) -> Floats:
@@ -72,27 +77,31 @@ class LogLinear(Model):
         says that c is independent of a and b. The table crosses the variables named here.
     freq_weights : column name or Series
         How many observations each row stands for.
+    weights : column name or Series
+        Sampling weights. The table is scaled to their effective sample size, and tests allow for
+        them.
 
     Examples
     --------
     >>> import factorwidgets as fw
     >>> margins = [["education", "party"], ["party", "vote"]]
     >>> fw.LogLinear(fw.datasets.election(), margins).df
-    42
+    40
     """
 
-    def __init__(self, data: Any, margins: Iterable[Names], freq_weights: Any = None) -> None:
-        self._start(data, margins=margins, freq_weights=freq_weights)
+    def __init__(
+        self, data: Any, margins: Iterable[Names], freq_weights: Any = None, weights: Any = None
+    ) -> None:
+        self._start(data, margins=margins, freq_weights=freq_weights, weights=weights)
 
-    def _run(self, margins: Iterable[Names], freq_weights: Any) -> None:
+    def _run(self, margins: Iterable[Names]) -> None:
         given = [as_tuple(margin) for margin in as_tuple(margins)]
         if not given or not all(given):
             raise InputError("margins must list groups of variables, as in [['a', 'b'], ['c']].")
         positions = np.unique(self._source.positions(name for one in given for name in one))
         names = self._source.columns[positions].tolist()
-        self._seen = observe(self._source, names, freq_weights)
-        sets = list(dict.fromkeys(frozenset(map(names.index, margin)) for margin in given))
-        highest = [tuple(sorted(one)) for one in sets if not any(one < other for other in sets)]
+        self._seen = observe(self._source, names, self._weights)
+        self._highest = highest = _highest(tuple(map(names.index, margin)) for margin in given)
         self._options["margins"] = [[names[k] for k in margin] for margin in highest]
         self._terms = {
             term
@@ -100,14 +109,13 @@ class LogLinear(Model):
             for size in range(len(one) + 1)
             for term in combinations(one, size)
         }
-        self._table = self._seen.table()
-        self._fitted, notes = proportional_fit(self._table, highest)
-        self._notes = self._seen.notes + notes
-        if vanished := int((self._fitted == 0).sum()):
-            cells = plural(vanished, "cell")
-            self._notes.append(
-                Note(f"{cells} fitted at 0 by an empty margin. df is not reduced for them.")
-            )
+        self._tally, self._notes = self._seen.tally()
+        self._table = self._tally.table()
+        self._fitted, self._live, notes = fit_margins(self._table, highest)
+        self._notes += notes
+        if vanished := int((~self._live).sum()):
+            text = f"{plural(vanished, 'cell')} fitted at 0, and not counted in df."
+            self._notes.append(Note(text, warns=False))
 
     @property
     def margins(self) -> list[list[Hashable]]:
@@ -139,14 +147,17 @@ class LogLinear(Model):
 
     @property
     def df(self) -> int:
-        """The cells, less the model's parameters."""
-        shape = self._table.shape
-        return self._table.size - sum(math.prod(shape[k] - 1 for k in term) for term in self._terms)
+        """The cells that are not fitted at 0, less the parameters that they determine."""
+        return int(self._live.sum()) - self._parameters
 
     @property
     def p_value(self) -> float:
-        """Of ``g2``: small when the model does not fit. It is 1 for the saturated model."""
-        return _tail(self.g2, self.df)
+        """Small when the model does not fit; 1 with no df, and NaN without counts.
+
+        It is that of ``g2`` under the χ² law where that holds. On a thin or a weighted table it
+        is simulated, with a fixed seed.
+        """
+        return self._overall.p_value
 
     @property
     def contrast(self) -> Contrast:
@@ -155,10 +166,11 @@ class LogLinear(Model):
         if others := [name for name, n in zip(self._seen.names, shape, strict=True) if n != 2]:
             raise InputError(f"The contrast needs binary variables, unlike {listing(others)}.")
         corrected = not self._table.all()
-        cells = self._table.ravel() + 0.5 * corrected
-        return Contrast(
-            float(signs(len(shape)) @ np.log(cells)), (1 / cells).sum() ** 0.5, corrected
-        )
+        unit = self._tally.unit
+        cells = self._table.ravel() / unit + 0.5 * corrected
+        variances = self._tally.table(2).ravel() / unit**2 + 0.5 * corrected
+        error = (variances / cells**2).sum() ** 0.5 if self._tally.counted else np.nan
+        return Contrast(float(signs(len(shape)) @ np.log(cells)), float(error), corrected)
 
     def compare(self, other: "LogLinear") -> Comparison:
         """Test the smaller of two nested models of one table against the larger."""
@@ -171,8 +183,52 @@ class LogLinear(Model):
             )
         if not (self._terms <= other._terms or other._terms <= self._terms):
             raise InputError("Neither model holds all the terms of the other: they are not nested.")
-        g2, df = abs(self.g2 - other.g2), abs(self.df - other.df)
-        return Comparison(g2, df, _tail(g2, df))
+        small, large = sorted((self, other), key=lambda model: len(model._terms))
+        test = small._tests([large._highest])[0]
+        return Comparison(abs(self.g2 - other.g2), test.df, test.p_value)
+
+    @cached_property
+    def _parameters(self) -> int:
+        return parameters(self._highest, self._live)
+
+    @cached_property
+    def _overall(self) -> _Test:
+        return self._tests([[tuple(range(self._table.ndim))]])[0]
+
+    def _tests(self, alternatives: Sequence[Sequence[Term]]) -> list[_Test]:
+        """Of this model against each larger one, which is given by its highest margins."""
+        tally, tests, simulated = self._tally, [], {}
+        for at, margins in enumerate(alternatives):
+            df = max(parameters(margins, self._live) - self._parameters, 0)
+            p_value, how = 1.0 if tally.counted else np.nan, ""
+            if df and tally.counted:
+                if tally.weighted or not follows_chi_square(self._fitted / tally.unit, margins, df):
+                    simulated[at] = [margin for margin in margins if margin not in self._terms]
+                    how = f" allowing for {'the weights' if tally.weighted else 'thin counts'}"
+                else:
+                    # The error of G² is of the order of the tolerance squared.
+                    close = 1e-7 * self._table.sum()
+                    larger = proportional_fit(self._table, margins, self._fitted, 1_000, close)[0]
+                    gain = self.g2 - 2 * special.rel_entr(self._table, larger).sum()
+                    p_value = float(tails.chi_square(max(gain, 0) / tally.unit, df))
+            tests.append(_Test(df, p_value, how))
+        if simulated:
+            found = Null(tally, self._highest, self._fitted).p_values(list(simulated.values()))
+            for at, p_value in zip(simulated, found.tolist(), strict=True):
+                tests[at] = tests[at]._replace(p_value=p_value)
+        return tests
+
+    @cached_property
+    def _next_terms(self) -> dict[Term, float]:
+        """The p-value of each term that could be added alone, having all its parts in the model."""
+        grown = {tuple(sorted({*one, k})) for one in self._terms for k in range(self._table.ndim)}
+        terms = [
+            term
+            for term in sorted(grown - self._terms, key=lambda term: (len(term), term))
+            if self._terms.issuperset(combinations(term, len(term) - 1))
+        ][:_MOST_TRIED]
+        tests = self._tests([_highest([*self._highest, term]) for term in terms])
+        return {term: test.p_value for term, test in zip(terms, tests, strict=True)}
 
     @property
     def _residuals(self) -> Floats:
@@ -183,14 +239,42 @@ class LogLinear(Model):
 
     def _headline(self) -> str:
         variables = " × ".join(map(str, self._seen.names))
-        return f"Log-linear model · {variables} · {self._table.sum():,.10g} observations"
+        return f"Log-linear model · {variables} · {size_of(self._tally)}"
 
     def _details(self) -> list[str]:
-        terms = ", ".join(" × ".join(map(str, margin)) for margin in self.margins)
-        verdict = "It does not fit" if self.p_value < 0.05 else "It fits"
-        test = f"G² = {self.g2:,.2f} on {self.df:,} df, {p_text(self.p_value)}"
-        return [f"Model: {terms}.", f"{verdict if self.df else 'It is saturated'}: {test}."]
+        return [f"Model: {', '.join(map(self._spelt, self._highest))}.", self._verdict()]
+
+    def _spelt(self, term: Term) -> str:
+        return " × ".join(str(self._seen.names[k]) for k in term)
+
+    def _verdict(self) -> str:
+        """A test of the whole table spreads its power thinly, so each next term is tried too."""
+        statistic = f"G² = {self.g2:,.2f} on {self.df:,} df"
+        if not self._tally.counted:
+            return f"{statistic}; the fit cannot be tested. {UNCOUNTED}"
+        test = f"{statistic}, {p_text(self.p_value)}{self._overall.how}"
+        if not self.df:
+            return f"It is saturated: {test}."
+        if self.p_value < 0.05:
+            return f"It does not fit: {test}."
+        tried = self._next_terms
+        term = min(tried, key=tried.__getitem__)
+        if tried[term] < 0.05:
+            # Both ways of rejecting a true model then add up to 6% at most.
+            verdict = (
+                "It does not fit: it lacks" if tried[term] * len(tried) < 0.01 else "It may lack"
+            )
+            least = f", the least of {len(tried)} terms tried" * (len(tried) > 1)
+            lacking = f"{verdict} {self._spelt(term)} ({p_text(tried[term])}{least})"
+            return f"{lacking}. Over the whole table, {test}."
+        limit = special.chdtri(self.df, 0.05)
+        missed = special.chndtr(limit, self.df, self._tally.size * _MODERATE**2)
+        if missed > 0.2 or self._tally.size < 5 * self._parameters:
+            return f"No lack of fit shows, but the observations are too few to rule it out: {test}."
+        return f"It fits: {test}."
 
 
-def _tail(g2: float, df: int) -> float:
-    return float(tails.chi_square(g2, df)) if df else 1.0
+def _highest(margins: Iterable[Term]) -> list[Term]:
+    """Those that no other holds."""
+    sets = list(dict.fromkeys(map(frozenset, margins)))
+    return [tuple(sorted(one)) for one in sets if not any(one < other for other in sets)]

@@ -11,7 +11,7 @@ import pandas as pd
 from ..arrays import Floats, Ints, Mask, chunks, require_memory
 from ..errors import InputError, Note, listing, plural, quote, unknown
 from ..progress import tracked
-from ..tables.options import Names, Options, as_tuple, proportion, whole_number
+from ..tables.options import Names, as_tuple, proportion, whole_number
 from ..tables.records import refuse_long_form
 from ..tables.schema import Kind, Rules, infer_schema
 from .exact import adjusted, exact_test
@@ -38,7 +38,8 @@ class Midova(Model):
     data
         Categorical, boolean or 0/1 columns, without gaps. Other columns are set aside.
     max_level : int or None, default 3
-        The size of the largest itemsets; None goes on until a level is empty.
+        The size of the largest itemsets; None goes on until a level is empty, and is refused
+        where that would take long.
     threshold : float, default 0
     adjust : {"holm", "bh", "none"}, default "holm"
         How p-values are adjusted within each level.
@@ -64,13 +65,13 @@ class Midova(Model):
         options = {"max_level": max_level, "threshold": threshold, "adjust": adjust}
         self._start(data, **options, freq_weights=freq_weights)
 
-    def _run(self, max_level: Any, threshold: Any, adjust: Any, freq_weights: Any) -> None:
+    def _run(self, max_level: Any, threshold: Any, adjust: Any) -> None:
         deepest = None if max_level is None else whole_number(max_level, "max_level")
         if not isinstance(threshold, Real) or not float(threshold) >= 0:
             raise InputError(f"threshold must be 0 or more, not {quote(threshold)}.")
         if adjust not in list(_ADJUSTMENTS):
             raise unknown("adjustment", adjust, ["holm", "bh", "none"])
-        source, options = self._source, Options(freq_weights=freq_weights)
+        source, options = self._source, self._weights
         schema = infer_schema(source, options, _RULES)
         refuse_long_form(source, schema, options, _RULES)
         self._notes = list(schema.notes)
@@ -82,14 +83,15 @@ class Midova(Model):
         variables = source.columns[schema.kinds == Kind.CATEGORICAL].tolist()
         if not variables:
             raise InputError(" ".join(["There is no categorical or binary column.", *self.notes]))
-        seen = observe(source, variables, freq_weights, cells_possible=False)
-        if (seen.weights != np.rint(seen.weights)).any():
+        seen = observe(source, variables, options, cells_possible=False)
+        weights = np.ones(len(seen.codes[0])) if seen.frequency is None else seen.frequency
+        if (weights != np.rint(weights)).any():
             raise InputError(
                 "freq_weights must be whole numbers here: the test counts observations."
             )
         self._notes += seen.notes
         self._items = Items(seen)
-        self._lattice = Lattice(self._items.held(seen), seen.weights, float(threshold), deepest)
+        self._lattice = Lattice(self._items.held(seen), weights, float(threshold), deepest)
         self._tests: dict[int, tuple[float, pd.DataFrame]] = {}
 
     @property

@@ -12,11 +12,16 @@ from ..errors import InputError, Note, listing, plural, unknown, warn_of
 from ..presentation import ModelPresentation
 from ..tables.gaps import level_gaps, unusable_rows
 from ..tables.levels import Levels
-from ..tables.options import Options, checked_option
+from ..tables.options import Options
 from ..tables.reading import check_header, to_source
-from ..tables.records import refuse_unweighted_cells
-from ..tables.rows import read_weights
+from ..tables.records import record_weights, refuse_unweighted_cells
 from ..tables.source import Source
+from ..tables.tally import Tally, tally
+
+UNCOUNTED = (
+    "freq_weights are not whole numbers, so the number of observations is unknown. Give whole "
+    "counts, or the records with weights=."
+)
 
 
 class Observations(NamedTuple):
@@ -25,20 +30,19 @@ class Observations(NamedTuple):
     names: list[Hashable]
     labels: list[list[Any]]
     codes: list[Ints]
-    weights: Floats
+    frequency: Floats | None
+    sampling: Floats | None
     rows: Mask  # which of the source's rows they are
     notes: list[Note]
 
-    def cells(self) -> tuple[Ints, tuple[int, ...]]:
-        """Each record's cell in the full table, and that table's shape."""
+    def tally(self) -> tuple[Tally, list[Note]]:
+        """The records by their cell in the full table, and all the notes."""
         shape = tuple(map(len, self.labels))
         job = f"The table of {listing(self.names)}, with {math.prod(shape):,} cells,"
-        require_memory(12 * math.prod(shape), job, "Use fewer variables, or merge levels.")
-        return np.asarray(np.ravel_multi_index(self.codes, shape)), shape
-
-    def table(self) -> Floats:
-        cells, shape = self.cells()
-        return np.bincount(cells, self.weights, math.prod(shape)).reshape(shape).astype(float)
+        require_memory(16 * math.prod(shape), job, "Use fewer variables, or merge levels.")
+        cells = np.asarray(np.ravel_multi_index(self.codes, shape))
+        found, notes = tally(cells, shape, self.frequency, self.sampling)
+        return found, self.notes + notes
 
     def cell_index(self, count: int | None = None) -> pd.MultiIndex:
         """All the cells of the first variables, the last varying fastest."""
@@ -47,7 +51,7 @@ class Observations(NamedTuple):
 
 
 def observe(
-    source: Source, names: Sequence[Hashable], freq_weights: Any, cells_possible: bool = True
+    source: Source, names: Sequence[Hashable], options: Options, cells_possible: bool = True
 ) -> Observations:
     """Blank rows are left out, and any other gap is refused."""
     positions = source.positions(names)
@@ -61,21 +65,33 @@ def observe(
     if not rows.all():
         blank = plural(int((~rows).sum()), "blank row")
         notes.append(Note(f"Set aside {blank}: {source.row_listing(~rows)}."))
-    weights = read_weights(source, freq_weights, "freq_weights", rows)
-    if weights is None and cells_possible and rows.any():
+    weights = record_weights(source, options, rows)
+    if not options.weighted and cells_possible and rows.any():
         refuse_unweighted_cells(source, positions, rows)
-    weights = np.ones(len(rows)) if weights is None else weights
-    if not weights[rows].any():
+    if not np.any(math.prod((one > 0 for one in weights if one is not None), start=rows[rows])):
         raise InputError(f"There are no observations of {listing(names)}.")
     labels = [levels.labels[: len(levels.labels) - levels.has_gaps] for levels in variables]
     codes = [levels.codes[rows] for levels in variables]
-    return Observations(list(names), labels, codes, weights[rows], rows, notes)
+    return Observations(list(names), labels, codes, *weights, rows, notes)
+
+
+def size_of(found: Tally) -> str:
+    """How many observations there are, for a headline."""
+    if not found.counted:
+        return f"a total of {found.amounts.sum():,.6g}"
+    worth = f", worth {found.size:,.0f} with their weights" * found.weighted
+    return f"{found.frequency[found.weight > 0].sum():,.0f} observations{worth}"
+
+
+def normal_matrix(weights: Floats) -> Floats:
+    """``X'WX`` for the design ``a[i] + b[t]``, with weights by [i, t]."""
+    return np.block([[np.diag(weights.sum(1)), weights], [weights.T, np.diag(weights.sum(0))]])
 
 
 def additive_fit(weights: Floats, values: Floats) -> tuple[Floats, int]:
     """The weighted least-squares ``a[i] + b[t]`` of ``values[i, t, s]``, and its design's rank."""
     n_i, n_t = weights.shape
-    normal = np.block([[np.diag(weights.sum(1)), weights], [weights.T, np.diag(weights.sum(0))]])
+    normal = normal_matrix(weights)
     sums = weights[..., None] * values
     root = np.sqrt(np.where(normal.diagonal() > 0, normal.diagonal(), 1))[:, None]
     right = np.vstack([sums.sum(axis=1), sums.sum(axis=0)]) / root
@@ -97,9 +113,10 @@ class Model(ModelPresentation):
         warn_of(self._notes)
 
     def _prepare(self, options: dict[str, Any]) -> None:
-        weights = checked_option("freq_weights", options["freq_weights"])
-        self._options = options | {"freq_weights": weights}
-        self._run(**self._options)
+        weights = {name: value for name, value in options.items() if name.endswith("weights")}
+        self._weights = Options().updated(weights, ())
+        self._options = options | {name: getattr(self._weights, name) for name in weights}
+        self._run(**{name: value for name, value in options.items() if name not in weights})
 
     def _run(self, *arguments: Any, **options: Any) -> None:
         """Fit, replacing each of ``_options`` that the user could change later by a copy."""

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -72,11 +73,9 @@ class Writer:
 
     def model(self, model: Any, data: Code) -> Code:
         """A multiway analysis."""
-        options = dict(model._options)
-        weights = Options(freq_weights=options.pop("freq_weights"))
-        return self.call(
-            f"fw.{type(model).__name__}", [data], options | self._options(weights, model._source)
-        )
+        options = {k: v for k, v in model._options.items() if not k.endswith("weights")}
+        options |= self._options(model._weights, model._source)
+        return self.call(f"fw.{type(model).__name__}", [data], options)
 
     def call(
         self, function: str, arguments: list[Any], keywords: Mapping[str, Any], depth: int = 0
@@ -88,9 +87,11 @@ class Writer:
     def rows(self, source: Source, rows: Mask) -> Any:
         """Labels where they name exactly those rows, else a mask by position."""
         labels = source.index[rows].tolist()
-        simple = all(type(label) in (int, str) for label in labels)
-        if simple and np.array_equal(choose_rows(source, tuple(labels)), rows):
-            return labels
+        # True and False would be read as a mask.
+        if not any(isinstance(label, bool) for label in labels):
+            with suppress(InputError):
+                if np.array_equal(choose_rows(source, tuple(labels)), rows):
+                    return Code(self.literal(labels, 1))
         self._modules.add("np")
         positions = self.literal(np.flatnonzero(rows).tolist(), 1)
         return Code(f"np.isin(np.arange({len(rows)}), {positions})")
@@ -146,16 +147,34 @@ class Writer:
         self._modules.add(module)
         return self.call(f"{module}.{name}", arguments, keywords or {})
 
+    def _series(self, values: "pd.Series[float]") -> Any:
+        """With its labels, which still find their rows when the table has been sorted since."""
+        index, keywords = values.index, {}
+        if not index.equals(pd.RangeIndex(len(index))):
+            try:
+                labels = self.literal(index.tolist(), 2)
+            except InputError:  # labels that are objects of the user's own classes
+                return values.tolist()
+            many = isinstance(index, pd.MultiIndex)
+            keywords["index"] = Code(f"pd.MultiIndex.from_tuples({labels})" if many else labels)
+        self._modules.add("pd")
+        return self.call("pd.Series", [values.tolist()], keywords, 1)
+
     def _options(self, options: Options, source: Source) -> dict[str, Any]:
         written: dict[str, Any] = {}
         for name, value in options.given().items():
             if name == "supplementary_rows":
                 if (rows := choose_rows(source, value)).any():
                     written[name] = self.rows(source, rows)
+            elif name == "base" and isinstance(value, pd.Series):
+                used = value.index.isin(source.index) | value.index.isin(source.columns)
+                written[name] = self._series(value[used].astype(float))
+            elif name == "base" and isinstance(value, np.ndarray):
+                written[name] = value.tolist()
             elif isinstance(value, pd.Series | np.ndarray):
-                weights = read_weights(source, value, name, None)
-                assert weights is not None
-                written[name] = weights.tolist()
+                weights = pd.Series(read_weights(source, value, name, None), source.index)
+                by_label = isinstance(value, pd.Series)
+                written[name] = self._series(weights) if by_label else weights.tolist()
             else:
                 is_list = isinstance(value, tuple) and not name.endswith("weights")
                 written[name] = list(value) if is_list else value

@@ -5,7 +5,8 @@ from typing import Any
 
 from ..charts import multiway
 from ..charts.panel import text
-from ..multiway.loglinear import LogLinear, Term
+from ..inference.hierarchy import Term
+from ..multiway.loglinear import LogLinear
 from .multiway import ModelState, frame, switch
 from .page import Node, Page, Slot
 

@@ -81,6 +81,9 @@ def _what_changed(old: LogLinear, new: LogLinear) -> str:
         return ""
     test = new.compare(old)
     verb = "falls" if old._terms < new._terms else "rises"
-    verdict = "they matter" if test.p_value < 0.05 else "the table does not need them"
-    change = f"G² {verb} by {test.g2:,.2f} on {test.df:,} df ({p_text(test.p_value)})"
-    return f"With the terms just {'added' if verb == 'falls' else 'removed'}, {change}: {verdict}."
+    change = f"With the terms just {'added' if verb == 'falls' else 'removed'}, G² {verb} by"
+    change += f" {test.g2:,.2f} on {test.df:,} df"
+    if not (test.df and new._tally.counted):
+        return f"{change}, which cannot be tested."
+    verdict = "they matter" if test.p_value < 0.05 else "nothing shows that they matter"
+    return f"{change} ({p_text(test.p_value)}): {verdict}."

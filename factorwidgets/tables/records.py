@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Ints, Mask, count
+from ..arrays import Floats, Ints, Mask, count
 from ..errors import InputError, Note, listing, plural, quote
 from .gaps import level_gaps, unusable_rows
 from .options import Options
 from .rows import read_weights
 from .schema import Kind, Rules, Schema
 from .source import Source, SparseSource
+from .tally import Tally, tally
 
 _COUNT_NAME = re.compile(r"(?i)\s*(n|nb|counts?|freq|frequency|cases|total)\s*")
 
@@ -27,6 +28,16 @@ class Records(NamedTuple):
     rows: tuple[Hashable, ...]
     columns: tuple[Hashable, ...]
     options: Options
+
+
+class Tabulated(Source):
+    """A table that was counted here, so that the observations behind it are known."""
+
+    observations: Tally | None = None  # None if a model computed the table
+
+
+class _SparseTabulated(SparseSource, Tabulated):
+    pass
 
 
 def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
@@ -57,17 +68,30 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
 
     i, index = _crossed(source, positions[: len(rows)], kept)
     j, header = _crossed(source, positions[len(rows) :], kept)
-    frequency = read_weights(source, options.freq_weights, "freq_weights", kept)
-    sampling = read_weights(source, options.weights, "weights", kept)
-    weights = np.ones(len(kept)) if frequency is None else frequency
-    if sampling is not None and (squares := weights @ sampling**2) > 0:
-        weights = weights * sampling * (weights @ sampling / squares)  # sums to Kish's size
-    table = sparse.coo_array((weights[kept], (i, j)), shape=(len(index), len(header))).tocsr()
+    shape = len(index), len(header)
+    found, more = tally(i * shape[1] + j, shape, *record_weights(source, options, kept))
+    table = sparse.coo_array((found.amounts, (i, j)), shape=shape).tocsr()
     if not options.weighted:
         refuse_unweighted_cells(source, positions, kept)
-    if math.prod(table.shape) > 1e6:
-        return SparseSource(table, index, header), notes
-    return Source(pd.DataFrame(table.toarray(), index=index, columns=header)), notes
+    counted: Tabulated
+    if math.prod(shape) > 1e6:
+        counted = _SparseTabulated(table, index, header)
+    else:
+        counted = Tabulated(pd.DataFrame(table.toarray(), index=index, columns=header))
+    counted.observations = found
+    return counted, notes + more
+
+
+def record_weights(
+    source: Source, options: Options, rows: Mask
+) -> tuple[Floats | None, Floats | None]:
+    """The ``freq_weights`` and the ``weights`` of those rows."""
+    frequency = read_weights(source, options.freq_weights, "freq_weights", rows)
+    sampling = read_weights(source, options.weights, "weights", rows)
+    return (
+        None if frequency is None else frequency[rows],
+        None if sampling is None else sampling[rows],
+    )
 
 
 def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None:
