@@ -45,7 +45,7 @@ def test_the_completed_table(method):
     close(analysis.completed_indicators.T.groupby(level=0).sum(), 1)
     assert any("imputed" in note for note in analysis.notes)
     with pytest.warns(fw.DataWarning, match="did not converge in 2 rounds"):
-        analysis.refit(impute_max_iter=2)
+        analysis.refit(impute_max_iter=2, impute_components=2)
 
 
 @with_gaps

@@ -328,3 +328,24 @@ def test_a_supplementary_column_of_counts_changes_no_description_of_the_others()
         lambda ca: ca.describe(1, alpha=1).numeric,
     ):
         pd.testing.assert_frame_equal(describe(wider).drop("b2"), describe(plain))
+
+
+def test_records_that_lack_an_answer_make_no_association():
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame(rng.choice(list("abc"), (3_000, 2)), columns=["q", "r"])
+    ca = fw.CA.from_records(answers.mask(rng.random(answers.shape) < 0.25), "q", "r")
+    assert ca.rows.supplementary["(missing)"] and ca.columns.supplementary["(missing)"]
+    close(ca.chi2, ca.refit(missing="drop").chi2)
+    assert ca.refit(missing="mean").chi2.p_value < 1e-9 < 0.05 < ca.chi2.p_value
+
+
+def test_rows_of_shares_are_described_without_a_test_unless_there_is_a_base():
+    counts = sample("CA")
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    found = fw.CA(shares).describe_rows(["r0"]).counts
+    assert len(found) == 6 and found["p_value"].isna().all()
+    tests = [
+        ca.describe_rows(["r0"]).counts["p_value"]
+        for ca in (fw.CA(shares, base=counts.sum(axis=1)), fw.CA(counts))
+    ]
+    pd.testing.assert_series_equal(*tests)

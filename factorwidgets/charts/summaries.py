@@ -90,9 +90,7 @@ def cells(drawing: Drawing, size: Size) -> Panel:
     columns = _leading(inertias, -axes.covariances[counts, 0], max((size[0] - 100) // 16, 4))
     observed = dense(axes.space.cells.counts[columns][:, rows]).T
     expected = ca._total * np.outer(axes.space.masses[rows], axes.metric[counts][columns])
-    shares = (
-        100 * (observed - expected) * np.abs(observed - expected) / expected / ca.chi2.statistic
-    )
+    shares = 100 * (observed - expected) * np.abs(observed - expected) / expected / ca._pearson
     down = distinct_texts(drawing.source.row_names[rows])
     across = distinct_texts(drawing.source.columns[drawing.study.table.counted[columns]])
     panel = matrix(

@@ -17,6 +17,7 @@ from ..tables.table import Cells
 from . import kmeans, tails, ward
 from .classes import Classes
 from .describe import RowsDescription, classes_of, compare_means, describe_rows, significant
+from .independence import independence
 
 if TYPE_CHECKING:
     from ..methods.analysis import Analysis
@@ -141,7 +142,7 @@ class Clustering(ClusterPresentation):
         )
         counts = (classes.values * classes.scale[:, None])[classes.levels]
         counts[fit.nonresponse] = 0
-        tests = [_independence(one) for one in np.split(counts, table.starts)[1:]]
+        tests = [independence(one)[:3] for one in np.split(counts, table.starts)[1:]]
         parts = [
             pd.DataFrame({"eta2": eta2, "p_value": p_values}, names[table.numeric]),
             pd.DataFrame(tests, names[table.categorical], ["chi2", "df", "p_value"], float),
@@ -212,12 +213,3 @@ class Clustering(ClusterPresentation):
             f"{self.n_clusters} clusters of {sizes} rows, with {share:.0%} of the inertia of "
             f"{self.n_axes} ax{'i' if self.n_axes == 1 else 'e'}s between them."
         )
-
-
-def _independence(counts: Floats) -> tuple[float, float, float]:
-    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    if min(counts.shape) < 2:
-        return 0, 0, np.nan
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    chi2, df = ((counts - expected) ** 2 / expected).sum(), np.prod(np.array(counts.shape) - 1)
-    return chi2, df, float(tails.chi_square(chi2, df))

@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..tables.options import proportion
 from . import tails
 from .classes import Classes
+from .counts import observed_counts
 
 
 class Tables:
@@ -130,11 +131,10 @@ def describe_rows(fit: Fit, chosen: Mask, among: Mask, alpha: float) -> RowsDesc
     draw = (one * scale for one in (found, found + others, drawn, drawn + rest))
     categories |= _tested(tails.hypergeometric(*draw))
 
-    counts = _compare_counts(fit, members[0] * weights, weights)
     return RowsDescription(
         significant(numeric, source.columns[table.numeric], -numeric["vtest"], alpha),
         significant(categories, table.categories[held], -categories["vtest"], alpha),
-        significant(counts, source.columns[table.counted], -counts["vtest"], alpha),
+        _compare_counts(fit, members[0] * weights, weights, alpha),
     )
 
 
@@ -160,20 +160,26 @@ def compare_means(classes: Classes) -> dict[str, Floats]:
     }
 
 
-def _compare_counts(fit: Fit, inside: Floats, weights: Floats) -> dict[str, Floats]:
-    """Each column against the total of its table, which a supplementary one only joins itself."""
+def _compare_counts(fit: Fit, inside: Floats, weights: Floats, alpha: float) -> pd.DataFrame:
+    """Each column against the total of its table, which a supplementary one only joins itself.
+
+    Shares cannot be tested, so they are all listed, with no p-value.
+    """
     table, reference = fit.study.table, fit.axes.space.count_reference
-    found, marked = table.cells.counts @ inside, table.cells.counts @ weights
-    drawn, total = (
-        np.bincount(table.count_table, own * reference)[table.count_table] + own * ~reference
-        for own in (found, marked)
-    )
-    return {
-        "percent_in_rows": 100 * ratio(found, drawn),
-        "overall_percent": 100 * ratio(marked, total),
-        "count_in_rows": found,
-        **_tested(tails.hypergeometric(found, marked, drawn, total)),
-    }
+
+    def draw(counts: Any) -> tuple[Floats, ...]:
+        sums, owner = (counts @ inside, counts @ weights), table.count_table
+        totals = (np.bincount(owner, own * reference)[owner] + own * ~reference for own in sums)
+        return *sums, *totals
+
+    found, marked, drawn, total = draw(table.cells.counts)
+    shares = 100 * ratio(found, drawn), 100 * ratio(marked, total)
+    columns = {"percent_in_rows": shares[0], "overall_percent": shares[1], "count_in_rows": found}
+    names = fit.study.source.columns[table.counted]
+    if not len(names) or (counts := observed_counts(fit.study).counts) is None:
+        return significant(columns | _tested(np.nan * found), names, shares[1] - shares[0], 1)
+    vtest = tails.hypergeometric(*draw(counts))
+    return significant(columns | _tested(vtest), names, -vtest, alpha)
 
 
 def significant(

@@ -12,6 +12,7 @@ from scipy import sparse
 from ..arrays import Floats, Ints, Mask, count
 from ..errors import InputError, Note, listing, plural, quote
 from .gaps import level_gaps, unusable_rows
+from .levels import MISSING
 from .options import Options
 from .rows import read_weights
 from .schema import Kind, Rules, Schema
@@ -56,13 +57,14 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     kept: Mask = ~np.logical_or(*unusable_rows(source, gaps, len(set(positions)), options, remedy))
     if not kept.all():
         lost = plural((~kept).sum(), "record")
-        notes.append(Note(f"Left out {lost} with missing answers: {source.row_listing(~kept)}."))
+        notes.append(Note(f"Left out {lost} with missing answers."))  # a table names no record
     if not kept.any():
         raise InputError(f"No record has an answer to {listing([*rows, *columns])}.")
     for position, gap in gaps.items():
         if answers := count(gap & kept):
             what = f"{plural(answers, 'missing answer')} in {quote(source.columns[position])}"
-            notes.append(Note(f"{what} kept as the level '(missing)'."))
+            level = "level" if options.missing == "mean" else "supplementary level"
+            notes.append(Note(f"{what} kept as the {level} '(missing)'."))
 
     i, index = _crossed(source, positions[: len(rows)], kept)
     j, header = _crossed(source, positions[len(rows) :], kept)
@@ -77,7 +79,13 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     else:
         counted = Tabulated(pd.DataFrame(table.toarray(), index=index, columns=header))
     counted.observations = found
+    if options.missing == "impute":  # under which the complete records give the profiles
+        counted.nonresponse = _unanswered(index), _unanswered(header)
     return counted, notes + more
+
+
+def _unanswered(labels: "pd.Index[Any]") -> Mask:
+    return labels.to_frame(index=False).eq(MISSING).any(axis=1).to_numpy(bool)
 
 
 def record_weights(

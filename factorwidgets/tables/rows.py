@@ -169,7 +169,7 @@ def _unequal_roles(
 ) -> RowRoles:
     source = table.source
     notes: list[Note] = []
-    supplementary = choose_rows(source, options.supplementary_rows)
+    supplementary = choose_rows(source, options.supplementary_rows) | source.nonresponse[0]
     counting = active[table.counted].any()
     if len(table.counted):
         empty = empty | _blank_rows(table, active, supplementary, empty)

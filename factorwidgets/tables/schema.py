@@ -130,7 +130,7 @@ def infer_schema(source: Source, options: Options, rules: Rules) -> Schema:
         name = quote(source.names[position])
         notes.append(Note(f"To name the rows by {name}, pass row_labels={name}.", warns=False))
         break
-    passive = (kinds != Kind.ASIDE) & ~np.isin(kinds, rules.active)
+    passive = (kinds != Kind.ASIDE) & (~np.isin(kinds, rules.active) | source.nonresponse[1])
     return Schema(kinds, groups, group_of, passive, notes)
 
 

@@ -33,6 +33,8 @@ class Source:
     """
 
     partitions: Any = None  # the Dask frame that this is a sample of, if it is
+    # In a table counted from records: its rows and its columns of missing answers.
+    nonresponse: tuple[Mask | bool, Mask | bool] = False, False
     _row_names: "pd.Index[Any] | None" = None
 
     def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:

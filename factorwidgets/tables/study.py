@@ -115,7 +115,7 @@ def prepare(
     active[table.variable] = True
     active &= ~(supplementary | schema.passive)
     notes = [*schema.notes, *table.notes]
-    if (forced := schema.passive & ~supplementary).any():
+    if (forced := schema.passive & ~(supplementary | source.nonresponse[1])).any():
         notes.append(Note(_PASSIVE[rules.method].format(listing(source.columns[forced]))))
     if not active.any():
         raise _nothing_active(options, rules, notes)
