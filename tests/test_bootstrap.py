@@ -2,8 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import factorwidgets as fw
+
+from .calibration import designs
+from .samples import close
 
 
 def population(n, rng):
@@ -46,3 +50,52 @@ def test_multinomial_regions_cover_about_95_percent():
     samples = [fw.CA(rng.multinomial(1500, shares.ravel()).reshape(5, 4)) for _ in range(60)]
     for name, share in coverage(fw.CA(shares), samples, ["rows", "columns"]).items():
         assert 0.91 < share < 0.99, name
+
+
+def close_pair(n=100):
+    return designs.two_blocks(np.random.default_rng(1), n, 8, 0.6, 0.6)
+
+
+def test_close_axes_have_small_regions_and_low_stability():
+    half = close_pair().iloc[:, :4].to_numpy()
+    tied = np.block([[half, half[::-1]], [half, -half[::-1]]])  # two equal eigenvalues
+    bootstrap = fw.PCA(tied).bootstrap()
+    assert bootstrap.columns.regions()["major"].max() < 0.35
+    assert bootstrap.axes["stability"][:2].max() < 0.97
+    apart = designs.two_blocks(np.random.default_rng(1), 500, 8, 0.9, 0.3)
+    assert fw.PCA(apart).bootstrap().axes["stability"][:2].min() > 0.99
+
+
+def test_a_run_of_close_axes_goes_past_the_last_one_kept():
+    regions = [fw.PCA(close_pair(), n_components=k).bootstrap().columns for k in (1, 5)]
+    close(regions[0].replicates["dim1"], regions[1].replicates["dim1"])
+
+
+def test_squares_are_taken_after_the_rotation():
+    data = close_pair()
+    bootstrap = fw.MFA({"a": data.iloc[:, :1], "b": data.iloc[:, 1:]}).bootstrap(20)
+    squares = bootstrap.columns.replicates**2
+    close(bootstrap.variables.replicates, squares)
+    close(bootstrap.groups.replicates.xs("a", level=1), squares.xs("v0", level=1))
+
+
+def test_axes_of_noise_get_no_interval():
+    data = designs.two_blocks(np.random.default_rng(0), 50, 40, 0.5, 0.3)
+    axes = fw.PCA(data).bootstrap().axes
+    assert axes["low"].notna().tolist() == [True, True, False, False, False]
+    assert axes["eigenvalue"].between(axes["low"], axes["high"])[:2].all()
+
+
+def test_a_category_of_one_row_is_as_uncertain_as_a_row():
+    data = close_pair().assign(kind=["rare"] + ["usual"] * 99)
+    pca = fw.PCA(data, supplementary=["kind"])
+    regions = pca.bootstrap().categories.regions().loc["kind"]
+    assert regions.loc["rare", "minor"] > 2.4 * np.sqrt(pca.eigenvalues["eigenvalue"]["dim2"])
+    assert regions.loc["usual", "major"] < 0.2
+
+
+def test_fractional_frequencies_can_be_resampled():
+    pca = fw.PCA(close_pair(), freq_weights=np.full(100, 1.5))
+    with pytest.raises(fw.InputError, match="must be whole"):
+        pca.test_axes()
+    assert pca.bootstrap(50).columns.regions()["major"].max() < 0.35

@@ -1,31 +1,44 @@
 """Confidence regions, from the whole analysis repeated on resampled data."""
 
 import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, require_memory
+from ..arrays import Floats, Ints, count, ratio, require_memory
 from ..core.axes import Axes
-from ..core.elements import axis_index, dimensions
+from ..core.elements import Variables, axis_index, dimensions
 from ..errors import InputError
 from ..presentation import BootstrapPresentation
 from ..progress import tracked
 from ..tables.options import proportion
+from .alignment import MIXED, matched, rotation, runs, turned
+from .permutation import quick_test
 from .resample import generator, resampled
 
 if TYPE_CHECKING:
     from ..methods.analysis import Analysis
 
+_PILOTS = 20  # resamples that show which axes mix
+_MOST_SPARE = 20
+_SURE = 0.01  # the p-value up to which an axis is taken for real
+
 
 class Replicates:
-    """One result table, in each resample."""
+    """One result table, in each resample.
 
-    def __init__(self, index: "pd.Index[Any]", estimate: Floats, n: int) -> None:
+    ``size`` is the effective number of observations. ``unseen`` (elements, axes) is a variance
+    that resampling cannot show: a rare element only ever gets the few values that it had.
+    """
+
+    def __init__(
+        self, index: "pd.Index[Any]", estimate: Floats, n: int, size: float, unseen: Floats
+    ) -> None:
         require_memory(3 * n * estimate.size, f"Keeping {n:,} resamples", "Lower n.")
-        self._index, self._estimate = index, estimate
+        self._index, self._estimate, self._size, self._unseen = index, estimate, size, unseen
         self._values = np.full((n, *estimate.shape), np.nan)
 
     @property
@@ -64,14 +77,17 @@ class Replicates:
         shapes = np.einsum("bei,bej->eij", known, known) / len(errors)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # never drawn
             radii = np.nanquantile(_mahalanobis(errors, shapes), level, axis=0, method="weibull")
-        return shapes * np.nan_to_num(radii)[:, None, None]
+        radii /= np.maximum(1 - radii / len(errors), 0.5)  # as if each had not shaped the ellipse
+        shapes *= np.nan_to_num(radii)[:, None, None]
+        shapes += _chi_square(level) * self._unseen[lines][:, axes, None] * np.eye(len(axes))
+        return shapes * _small_sample(self._size, level)
 
 
 class Bootstrap(BootstrapPresentation):
     """``columns``, ``categories``, ``variables`` and, where they apply, ``groups`` and ``rows``.
 
-    Each resample's axes are matched with the original ones, and turned the same way round. They
-    are not rotated, so a region also shows how far the axes themselves can turn.
+    Each resample's axes are matched with the original ones. Real axes whose eigenvalues are too
+    close to tell apart are rotated onto the map together, since only their common space is known.
     """
 
     columns: Replicates
@@ -84,39 +100,103 @@ class Bootstrap(BootstrapPresentation):
         fit = analysis._to_resample("bootstrap")
         rng = generator(fit.study, n, seed)
         self._analysis, self.n = analysis, n
-        tables = [(name, "coord") for name in ("columns", "categories", "variables")]
-        tables += [("groups", "coord")] * analysis._rules.by_group
-        tables += [("rows", "coord")] * fit.study.table.only_counts(fit.study.active) + [
-            ("columns", "cor")
-        ]
+        k = fit.axes.k
+        try:
+            test = quick_test(analysis)
+            sure = count(test._columns["p_value"] <= _SURE)
+            self._n_real, self._clump = min(sure, k + _MOST_SPARE), test._dispersion
+        except InputError:  # fractional freq_weights can be resampled, but not tested
+            self._n_real, self._clump = k, 1
+        # A run of close axes can go past the last one kept.
+        self._axes, study = fit.axes, fit.study
+        if self._n_real > k:
+            self._axes = Axes(fit.axes.products, fit.axes.parts, self._n_real, study.options.flip)
+        self._n_real = min(self._n_real, self._axes.k)
+        pilots = range(_PILOTS if self._n_real > 1 else 0)
+        others = (other._fit.axes for _, other in self._resamples(pilots, rng, "Comparing axes"))
+        self._run = runs(self._axes, others, self._n_real)
+
+        counted = study.table.only_counts(study.active)
+        self._size = self._effective_size(counted)
+        names = ["columns", "categories", "variables"]
+        names += ["groups"] * analysis._rules.by_group + ["rows"] * counted
         self._tables = {}
-        for name, aid in tables:
+        for name, aid in [*((name, "coord") for name in names), ("columns", "cor")]:
             elements = getattr(analysis, name)
-            self._tables[name, aid] = Replicates(elements._index, elements._array(aid), n)
+            estimate = elements._array(aid)
+            unseen = np.broadcast_to(self._unseen(name) if aid == "coord" else 0, estimate.shape)
+            self._tables[name, aid] = Replicates(elements._index, estimate, n, self._size, unseen)
             if aid == "coord":
                 setattr(self, name, self._tables[name, aid])
-        self._spectra, self._agreement = np.full((2, n, fit.axes.k), np.nan)
-
-        # A spare axis lets the last kept one swap with the next.
-        options = replace(fit.study.options, n_components=fit.axes.k + 1, flip=())
-        study = replace(fit.study, options=options)
-        for line in tracked(range(n), "Resampling"):
-            try:
-                other = analysis._resampled(resampled(study, rng))
-            except InputError:  # a draw from a tiny table can have no inertia
-                continue
+        self._spectra, self._agreement = np.full((2, n, self._axes.k), np.nan)
+        for line, other in self._resamples(range(n), rng, "Resampling"):
             self._record(line, other)
 
+    def _resamples(
+        self, lines: Sequence[int], rng: np.random.Generator, label: str
+    ) -> Iterator[tuple[int, "Analysis"]]:
+        study = self._analysis._fit.study
+        # A spare axis lets the last one swap with the next.
+        options = replace(study.options, n_components=self._axes.k + 1, flip=())
+        study = replace(study, options=options)
+        for line in tracked(lines, label):
+            try:
+                other = self._analysis._resampled(resampled(study, rng, self._clump))
+            except InputError:  # a draw from a tiny table can have no inertia
+                continue
+            yield line, other
+
+    def _effective_size(self, counted: bool) -> float:
+        """Satterthwaite's: how many equal observations would tell their variance as well."""
+        rows = self._analysis._fit.study.rows
+        times, sizes, exposure = (
+            np.ones(count(rows.active)) if one is None else one[rows.active]
+            for one in (rows.frequency, rows.sampling, rows.exposure)
+        )
+        times, sizes = (exposure / self._clump, sizes) if counted else (times, sizes * exposure)
+        squares = (sizes / sizes.max()) ** 2
+        return float((times @ squares) ** 2 / (times @ squares**2))
+
+    def _unseen(self, name: str) -> Floats | float:
+        """Mostly, for a point that is the mean of a few observations, what one more would add."""
+        analysis, fit = self._analysis, self._analysis._fit
+        study, counts = fit.study, fit.study.table.cells.counts
+        if name == "categories":
+            members = analysis.categories._shares * fit.sample_size
+            spread = np.ones(fit.axes.k) if fit.dilated else fit.axes.values
+            return np.outer(ratio(1, np.maximum(members, members > 0) ** 2, undefined=0), spread)
+        if study.rows.exposure is None or not study.table.only_counts(study.active):
+            return 0
+        totals = np.zeros(fit.axes.space.width)
+        totals[fit.axes.space.counts] = counts @ study.rows.active.astype(float) / self._clump
+        if name == "variables":
+            # The noise of a thin column lowers its squared correlations, in any resample too.
+            columns = np.unique(study.table.variable, return_index=True)[1]
+            spread = (totals * fit.axes.products.variances)[columns]
+            real = np.maximum(1 - ratio(fit.axes.space.n_active - 1, spread, undefined=0), 0.05)
+            squares = np.nan_to_num(analysis.variables._array("coord"))
+            return (np.minimum(squares / real[:, None], 1) - squares) ** 2 / 3
+        if name == "groups":
+            return 0
+        rows = study.rows.exposure / self._clump
+        members = rows if name == "rows" else totals[analysis.columns._columns]
+        return ratio(1, np.maximum(members, members > 0) ** 2, undefined=0)[:, None]
+
     def _record(self, line: int, other: "Analysis") -> None:
-        axes = self._analysis._fit.axes
-        ours, theirs, correlations = _matched(axes, other._fit.axes)
-        self._spectra[line, ours] = other._kept_values[theirs]
-        self._agreement[line, ours] = np.abs(correlations)
+        match = matched(self._axes, other._fit.axes)
+        values = other._kept_values[: self._axes.k]
+        self._spectra[line, : len(values)] = values
+        self._agreement[line, match.ours] = np.abs(match.correlations)
+        ours = match.ours[match.ours < self._analysis.n_components]
+        turn = rotation(self._axes, other._fit.axes, match, self._run)[:, ours]
         for (name, aid), replicates in self._tables.items():
             elements = getattr(other, name)
-            values = elements._array(aid)[:, theirs]
-            if name not in ("variables", "groups"):  # those are squares
-                values = values * np.sign(correlations)
+            if name == "variables":  # squares, which can only be taken after the rotation
+                values = Variables(turned(other._fit, turn))._array(aid)
+            elif name == "groups":
+                values = type(elements)(turned(other._fit, turn), elements._balance)._array(aid)
+            else:
+                values = elements._array(aid) @ turn
             lines = np.arange(len(values))
             if name == "categories":
                 drawn = elements._shares > 0
@@ -126,29 +206,42 @@ class Bootstrap(BootstrapPresentation):
 
     @property
     def axes(self) -> pd.DataFrame:
-        """Each eigenvalue, the middle 95% of its replicates, and its axis's median |r|."""
+        """Each eigenvalue, its 95% interval, and the median |r| of its axis, before any rotation.
+
+        An axis that neither beats chance nor keeps its direction has no interval: its eigenvalue
+        is the largest of many, and resampling cannot tell how far that has raised it.
+        """
+        values = self._analysis._as_reported(self._axes.values)
+        spectra, agreement = pd.DataFrame(self._spectra), pd.DataFrame(self._agreement)
+        # Resamples are biased as the table is, so the truth may lie as far on the other side.
+        reach = (spectra - values).abs().quantile(0.975).to_numpy()
+        reach = reach * np.sqrt(_small_sample(self._size, 0.95))
+        # The error of a variance grows with it, so the truth may lie further above.
+        high = np.fmax(values + reach, ratio(values**2, spectra.quantile(0.025).to_numpy()))
+        ends = pd.DataFrame({"low": np.maximum(values - reach, 0), "high": high})
+        ends["high"] = np.fmin(ends["high"], values + 3 * reach)
+        # Close eigenvalues push each other apart, so a run shares one interval.
+        by_run = ends.groupby(self._run)
+        ends = ends.assign(low=by_run["low"].transform("min"), high=by_run["high"].transform("max"))
+        known = (ends.index < self._n_real) | ((agreement**2).mean() > 1 - MIXED)
+        table = ends.where(known, axis=0).assign(stability=agreement.median())
+        table.insert(0, "eigenvalue", values)
         k = self._analysis.n_components
-        low, high = pd.DataFrame(self._spectra).quantile([0.025, 0.975]).to_numpy()
-        table = {"eigenvalue": self._analysis._kept_values, "low": low, "high": high}
-        return pd.DataFrame(
-            {**table, "stability": pd.DataFrame(self._agreement).median().to_numpy()}, dimensions(k)
-        )
+        return table.iloc[:k].set_axis(dimensions(k))
 
     def __repr__(self) -> str:
         return f"Bootstrap of {self.n:,} resamples\n\n{self.axes.round(3)}"
 
 
-def _matched(original: Axes, other: Axes) -> tuple[Ints, Ints, Floats]:
-    """Pair the axes, the most alike first, by the correlation of their scores on the original."""
-    loadings = other.loadings
-    spread = np.sqrt((loadings * original.products.covariances(loadings)).sum(axis=0))
-    correlations = (original.covariances / np.sqrt(original.values)).T @ (loadings / spread)
-    strengths, pairs = np.abs(correlations), []
-    for _ in range(min(strengths.shape)):
-        pairs.append(pair := np.unravel_index(strengths.argmax(), strengths.shape))
-        strengths[pair[0]] = strengths[:, pair[1]] = -1
-    ours, theirs = np.array(pairs).T
-    return ours, theirs, correlations[ours, theirs]
+def _chi_square(level: float) -> float:
+    """Its quantile, on 2 df."""
+    return float(-2 * np.log1p(-np.clip(level, 1e-9, 1 - 1e-9)))
+
+
+def _small_sample(size: float, level: float) -> float:
+    """The quantile of Hotelling's T² in a plane, over that of χ²."""
+    freedom, normal = max(size - 2, 3), _chi_square(level)
+    return float((freedom + 2) * np.expm1(normal / freedom) / normal)
 
 
 def _mahalanobis(errors: Floats, shapes: Floats) -> Floats:

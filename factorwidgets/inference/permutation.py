@@ -1,23 +1,30 @@
-"""How many axes beat chance: a permutation test, in the manner of Buja and Eyuboglu."""
+"""How many axes beat chance: each in turn, on what the axes before it leave of the table."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, count
+from ..arrays import CHUNK_CELLS, Floats, count, ratio
+from ..core.axes import Axes
 from ..core.elements import dimensions
 from ..errors import InputError, quote
 from ..presentation import AxesTestPresentation
 from ..progress import tracked
 from ..tables.options import proportion
-from .resample import expanded, generator, shuffled
+from .crossed import Crossed, dispersion, is_cross_table
+from .factors import Factors
+from .observed import Budget, Observed, observed
+from .resample import generator
 
 if TYPE_CHECKING:
     from ..methods.analysis import Analysis
 
-_FEWEST_TESTED = 10
+_FEWEST_LISTED = 10
+_THOROUGH = Budget(cells=3_000_000, short_side=1_000)
+_QUICK = Budget(cells=450_000, short_side=300, work=4e6)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +35,10 @@ class AxesTest(AxesTestPresentation):
     alpha: float
     _columns: dict[str, Floats]
     _analysis: Any = field(compare=False)
+    _sample: str  # what was tested, if not the whole table
+    _cut_short: bool  # whether later axes might have passed too
+    _dispersion: float  # of counts that come in clumps; else 1
+    _shared: Floats  # for each kept axis, the share of its variance that beats chance
 
     @property
     def table(self) -> pd.DataFrame:
@@ -37,42 +48,114 @@ class AxesTest(AxesTestPresentation):
     @property
     def _verdict(self) -> str:
         axes = "1 axis beats" if self.n_axes == 1 else f"{self.n_axes} axes beat"
-        return f"{axes} chance at the {100 * self.alpha:g}% level"
+        axes = "at least " * self._cut_short + axes
+        sample = self._sample and f", in a sample of {self._sample}"
+        return f"{axes} chance at the {100 * self.alpha:g}% level{sample}"
 
     def __repr__(self) -> str:
         return f"{self._verdict}.\n\n{self.table.round(3)}"
 
 
 def permutation_test(analysis: "Analysis", n: int, seed: int, alpha: float) -> AxesTest:
-    """Compare each axis's share of the inertia with the same axis's in shuffled tables.
+    """Test the axes of a table that is in memory."""
+    analysis._to_resample("test_axes")
+    return _test(analysis, n, seed, alpha, _THOROUGH)
 
-    In CA the total inertia is itself the association, and real axes take nothing from the noise.
-    So there each eigenvalue is compared with the first of the independent tables.
-    """
-    study = analysis._to_resample("test_axes").study
-    rng = generator(study, n, seed)
+
+def quick_test(analysis: "Analysis") -> AxesTest:
+    """The default test, on a smaller sample of a large table; of a Dask frame, on its sample."""
+    if analysis._in_memory:
+        analysis._to_resample("The test")
+    return analysis._once("quick test", lambda: _test(analysis, 200, 0, 0.05, _QUICK))
+
+
+def _test(analysis: "Analysis", n: int, seed: int, alpha: float, budget: Budget) -> AxesTest:
+    """The variables are tested on an equal footing, whatever weights the method gives them: an
+    MFA's would lift a group of noise to the level of the others."""
+    fit = analysis._fit
+    rng = generator(fit.study, n, seed)
     if proportion(alpha, "alpha") == 1 or (n + 1) * alpha < 1:
         raise InputError(f"alpha must lie between 1 / (n + 1) and 1, not {quote(alpha)}.")
-    study = expanded(study)
-    k = min(len(analysis._spectrum), max(_FEWEST_TESTED, analysis.n_components))
-    is_ca = analysis._rules.method == "CA"
-    # A dense solver gives every eigenvalue, however few axes are kept.
-    kept = 1 if analysis._fit.axes.complete or is_ca else k
-    study = replace(study, options=replace(study.options, n_components=kept, flip=()))
-    observed = 100 * analysis._spectrum[:k] / analysis.total_inertia
-    chance = np.zeros((n, k))
-    for line in tracked(range(n), "Shuffling"):
-        try:
-            other = analysis._resampled(shuffled(study, rng))
-        except InputError:  # a tiny table can come out with no inertia at all
-            continue
-        if is_ca:
-            chance[line] = 100 * other._kept_values[0] / analysis.total_inertia
-        else:
-            shares = 100 * other._spectrum[:k] / other.total_inertia
-            chance[line, : len(shares)] = shares
-    p_values = (1 + (chance >= observed * (1 - 1e-9)).sum(axis=0)) / (n + 1)
-    p_values = np.maximum.accumulate(p_values)  # an axis only counts if those before it do
-    threshold = np.sort(chance, axis=0)[n - int(alpha * (n + 1))]
-    columns = {"percent": observed, "threshold": threshold, "p_value": p_values}
-    return AxesTest(count(p_values <= alpha), alpha, columns, analysis)
+    table = observed(fit, budget, rng)
+    model = _model(analysis, table, rng)
+    rank = min(*table.values.shape, len(fit.axes.spectrum) if fit.axes.complete else np.inf)
+    most = int(min(rank, max(budget.work / table.values.size, _FEWEST_LISTED)))
+    batch = max(CHUNK_CELLS // 4 // table.values.size, 1)
+    p_values: list[float] = []
+    needed: list[float] = []  # the strength that would just pass, over the axis's own
+    for axis in tracked(range(most), "Testing the axes"):
+        strengths = np.maximum(model.strengths(), 0)
+        chance = _drawn(model.chance(), strengths[0], n, alpha, batch)
+        p_value, threshold = _judged(chance, strengths, n, alpha)
+        passed = p_value[0] <= alpha
+        # The axes after one that fails are weaker still, and are set against the same tables.
+        listed = 1 if passed else max(max(_FEWEST_LISTED, fit.axes.k) - axis, 1)
+        p_values += p_value[:listed].tolist()
+        needed += ratio(threshold, strengths[:listed], undefined=np.inf).tolist()
+        if not passed:
+            break
+        model.grow()
+
+    percent = _percent(analysis, len(p_values))
+    p_value = np.maximum.accumulate(p_values)[: len(percent)]
+    threshold = np.minimum(percent * needed[: len(percent)], 100)
+    columns = {"percent": percent, "threshold": threshold, "p_value": p_value}
+    n_axes = count(p_value <= alpha)
+    clumped = isinstance(model, Factors) and (table.count_table >= 0).all()
+    return AxesTest(
+        n_axes,
+        alpha,
+        columns,
+        analysis,
+        table.sample,
+        _cut_short=n_axes == most < rank,
+        _dispersion=dispersion(table.values, n_axes) if clumped else 1,
+        _shared=_shared(fit.axes, table, model.scores),
+    )
+
+
+def _model(analysis: "Analysis", table: Observed, rng: np.random.Generator) -> Crossed | Factors:
+    one_table = np.ptp(table.count_table) == 0 and table.count_table[0] >= 0
+    if one_table and (getattr(analysis, "_records", None) or is_cross_table(table.values)):
+        return Crossed(table, rng)
+    return Factors(table, rng)
+
+
+def _drawn(
+    draw: Callable[[int], Floats], strength: float, n: int, alpha: float, batch: int
+) -> Floats:
+    """Up to ``n`` strengths by chance: a large table stops once the verdict is certain."""
+    chance: Floats = np.empty(0)
+    while len(chance) < n:
+        chance = np.append(chance, draw(min(batch, n - len(chance))))
+        if len(chance) >= max(20, 1 / alpha):
+            lost = count(chance >= strength) >= max(alpha * (n + 1), 10)
+            if lost or strength > chance.max() + 3 * np.ptp(chance):
+                break
+    return chance
+
+
+def _judged(chance: Floats, strengths: Floats, n: int, alpha: float) -> tuple[Floats, float]:
+    """Each strength's p-value, and the strength to beat."""
+    chance = np.sort(chance) * (1 + 1e-5)  # a tie, to single precision, is not a win
+    above = len(chance) - np.searchsorted(chance, strengths)
+    p_values = np.where(above > 0, (1 + above) / (len(chance) + 1), 1 / (n + 1))
+    return p_values, float(chance[-max(int(alpha * (len(chance) + 1)), 1)])
+
+
+def _percent(analysis: "Analysis", k: int) -> Floats:
+    axes = analysis._fit.axes
+    values = axes.spectrum
+    if k > len(values) and not axes.complete:
+        values = Axes(axes.products, axes.parts, k).values
+    return 100 * analysis._as_reported(values[:k]) / analysis.total_inertia
+
+
+def _shared(axes: Axes, table: Observed, factors: Floats) -> Floats:
+    """The R² of each axis on the (1 + k, rows) scores of the factors found."""
+    roots = factors[0] / np.linalg.norm(factors[0])
+    rows, places = np.unique(table.rows, return_inverse=True)
+    scores = axes.of_rows(rows, lambda space: space.scores(axes.loadings))[:, places] * roots
+    scores -= np.outer(scores @ roots, roots)
+    along = scores @ np.linalg.qr(factors.T)[0]
+    return ratio((along**2).sum(axis=1), (scores**2).sum(axis=1), undefined=0)

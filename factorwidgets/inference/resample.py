@@ -1,4 +1,4 @@
-"""Random studies: resampled, for the bootstrap; shuffled, for the test of the axes."""
+"""Studies drawn at random from a study, for the bootstrap."""
 
 from dataclasses import replace
 from typing import Any
@@ -6,13 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Ints, is_sparse
+from ..arrays import Floats, is_sparse
 from ..errors import InputError
 from ..tables.options import whole_number
-from ..tables.rows import RowRoles
 from ..tables.study import Study
-
-_MOST_EXPANDED = 5_000_000
 
 
 def generator(study: Study, n: int, seed: int) -> np.random.Generator:
@@ -28,8 +25,9 @@ def generator(study: Study, n: int, seed: int) -> np.random.Generator:
     return np.random.default_rng(whole_number(seed, "seed", least=0))
 
 
-def resampled(study: Study, rng: np.random.Generator) -> Study:
-    """Rows drawn with replacement; or, if only counts are active, a multinomial draw of cells."""
+def resampled(study: Study, rng: np.random.Generator, clump: float = 1) -> Study:
+    """Rows drawn with replacement; or, if only counts are active, a multinomial draw of cells,
+    ``clump`` observations at a time."""
     roles = study.rows
     if study.table.only_counts(study.active):
         cells = sparse.coo_array(study.table.cells.counts)
@@ -39,7 +37,8 @@ def resampled(study: Study, rng: np.random.Generator) -> Study:
         strata = 4 * study.table.count_table[lines] + 2 * active[lines] + roles.active[rows]
         drawn = np.zeros(len(lines))
         for stratum in np.unique(strata):
-            drawn[strata == stratum] = _multinomial(cells.data[strata == stratum], rng)
+            own = strata == stratum
+            drawn[own] = clump * _multinomial(cells.data[own] / clump, rng)
         counts = sparse.csr_array((drawn, (lines, rows)), shape=cells.shape)
         return _with_counts(
             study, counts if is_sparse(study.table.cells.counts) else counts.toarray()
@@ -47,51 +46,30 @@ def resampled(study: Study, rng: np.random.Generator) -> Study:
     given = roles.active if roles.frequency is None else roles.active * roles.frequency
     times = _multinomial(given.astype(float), rng)
     absent = roles.supplementary | (roles.active & (times == 0))
-    return replace(study, rows=replace(roles, frequency=times, supplementary=absent))
+    roles = replace(roles, frequency=times, supplementary=absent)
+    return replace(_with_more_gaps(study, rng), rows=roles)
 
 
-def expanded(study: Study) -> Study:
-    """The active rows alone, each as many times as its frequency weight."""
-    roles = study.rows
-    rows = np.flatnonzero(roles.active)
-    if roles.frequency is not None:
-        times = np.rint(roles.frequency[rows])
-        if not np.allclose(times, roles.frequency[rows]) or times.sum() > _MOST_EXPANDED:
-            raise InputError(
-                "To be shuffled, rows are repeated by their freq_weights, which must be whole and "
-                f"sum to at most {_MOST_EXPANDED:,}. For sampling weights, use weights=."
-            )
-        rows = rows.repeat(times.astype(int))
-    none = np.zeros(len(rows), dtype=bool)
-    sampling, exposure = (None if x is None else x[rows] for x in (roles.sampling, roles.exposure))
-    table = study.table.holding(study.table.cells.take(rows))
-    return replace(study, table=table, rows=RowRoles(none, none, None, sampling, exposure, []))
+def _with_more_gaps(study: Study, rng: np.random.Generator) -> Study:
+    """Each row also gets the gaps of another, unless that would empty it.
 
-
-def shuffled(study: Study, rng: np.random.Generator) -> Study:
-    """Each variable in an order of its own; counts as if rows and columns were independent."""
-    table, cells = study.table, study.table.cells
-    numbers, codes = rng.permuted(cells.numbers, axis=1), rng.permuted(cells.codes, axis=1)
-    study = replace(study, table=table.holding(replace(cells, numbers=numbers, codes=codes)))
-    if study.rows.exposure is None:
+    Filling gaps biases a map. This way a resample lies as far from the table as the table from
+    the truth, and the regions allow for it.
+    """
+    table, cells, gaps = study.table, study.table.cells, dict(study.gaps)
+    if not gaps:
         return study
-    blocks = 2 * table.count_table + study.active[table.counted]
-    lines: list[Ints] = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
-    drawn = [_independent(cells.counts[some], rng) for some in lines]
-    counts: Any = sparse.vstack(drawn, "csr") if is_sparse(cells.counts) else np.vstack(drawn)
-    return _with_counts(study, counts[np.argsort(np.concatenate(lines))].astype(float))
-
-
-def _independent(counts: Any, rng: np.random.Generator) -> Any:
-    """The same row totals, spread at random by the columns' shares."""
-    totals, shares = np.rint(counts.sum(axis=0)).astype(np.int64), counts.sum(axis=1)
-    if not shares.any():
-        return counts
-    if not is_sparse(counts):
-        return rng.multinomial(totals, shares / shares.sum()).T
-    rows = np.arange(len(totals)).repeat(totals)
-    lines = rng.choice(len(shares), len(rows), p=shares / shares.sum())
-    return sparse.csr_array((np.ones(len(rows)), (lines, rows)), shape=counts.shape)
+    others = rng.choice(np.flatnonzero(study.rows.active), cells.n_rows)
+    emptied = np.logical_and.reduce([gap | gap[others] for gap in gaps.values()])
+    others = np.where(emptied & (len(gaps) == study.active.sum()), np.arange(cells.n_rows), others)
+    numbers, codes = cells.numbers.copy(), cells.codes.copy()
+    for position, gap in gaps.items():
+        if position in table.numeric:
+            numbers[np.searchsorted(table.numeric, position), gap[others]] = np.nan
+        elif study.imputes:  # otherwise a missing answer is a level like any other
+            line = np.searchsorted(table.categorical, position)
+            codes[line, gap[others]] = table.sizes[line] - 1
+    return replace(study, table=table.holding(replace(cells, numbers=numbers, codes=codes)))
 
 
 def _multinomial(weights: Floats, rng: np.random.Generator) -> Floats:

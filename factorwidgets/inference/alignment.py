@@ -1,0 +1,84 @@
+"""Laying the axes of a resample onto those of the map."""
+
+import copy
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, ratio
+from ..core.axes import Axes
+from ..core.fit import Fit
+
+MIXED = 0.05  # the squared sine of 13°, past which an axis has no direction of its own
+
+
+class Match(NamedTuple):
+    """Pairs of an original axis and a resample's, in the order of the original ones."""
+
+    ours: Ints
+    theirs: Ints
+    correlations: Floats
+
+
+def correlations(original: Axes, other: Axes) -> Floats:
+    """(original, other): between the scores that the axes give to the original rows."""
+    loadings = other.loadings
+    spread = np.sqrt(np.abs((loadings * original.products.covariances(loadings)).sum(axis=0)))
+    standard = original.covariances / np.sqrt(original.values)
+    return standard.T @ ratio(loadings, spread, undefined=0)
+
+
+def matched(original: Axes, other: Axes) -> Match:
+    """Pair the axes, the most alike first."""
+    alike = correlations(original, other)
+    strengths, pairs = np.abs(alike), []
+    for _ in range(min(strengths.shape)):
+        pairs.append(pair := np.unravel_index(strengths.argmax(), strengths.shape))
+        strengths[pair[0]] = strengths[:, pair[1]] = -1
+    ours, theirs = np.array(sorted(pairs)).T
+    return Match(ours, theirs, alike[ours, theirs])
+
+
+def runs(original: Axes, others: Iterable[Axes], n_real: int) -> Ints:
+    """Number the runs of axes that turn into each other from one resample to the next.
+
+    Only the first ``n_real`` can share a run. A turn towards an axis of noise is an error, which
+    the regions must show; and enough such axes could be rotated into any picture.
+    """
+    mixing, n = np.zeros((n_real, n_real)), 0
+    for other in others:
+        squares = correlations(original, other)[:n_real, :n_real] ** 2
+        mixing[:, : squares.shape[1]] += squares
+        n += 1
+    joined = np.zeros(original.k, dtype=bool)  # to the axis before
+    for first, last in np.argwhere(np.triu(mixing + mixing.T > 2 * MIXED * n, 1)):
+        joined[first + 1 : last + 1] = True
+    return np.cumsum(~joined) - 1
+
+
+def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
+    """(other, original): Procrustes' rotation of the active columns, within each run.
+
+    An axis that is alone in its run is only turned the same way round.
+    """
+    ours, theirs = (axes.covariances / np.sqrt(axes.values) for axes in (original, other))
+    cross = theirs.T @ (ours * np.sqrt(original.metric * other.metric)[:, None])
+    turn = np.zeros_like(cross)
+    for number in np.unique(run[match.ours]):
+        own = run[match.ours] == number
+        square = np.ix_(match.theirs[own], match.ours[own])
+        left, _, right = np.linalg.svd(cross[square])
+        turn[square] = left @ right
+    return turn
+
+
+def turned(fit: Fit, turn: Floats) -> Fit:
+    """That fit along rotated axes of variance 1, for the results that are squared correlations."""
+    fit, axes = copy.copy(fit), copy.copy(fit.axes)
+    standard = turn / np.sqrt(axes.values)[:, None]
+    vars(axes).pop("correlations", None)
+    axes.loadings, axes.covariances = axes.loadings @ standard, axes.covariances @ standard
+    axes.k, axes.values = turn.shape[1], np.ones(turn.shape[1])
+    fit.axes = axes
+    return fit

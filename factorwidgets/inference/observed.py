@@ -1,0 +1,107 @@
+"""What was observed in the active table, in full or as a sample: no filled value is in it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, dense
+from ..core.fit import Fit
+from ..errors import InputError
+
+_MOST_REPEATED = 600_000  # the cells that frequency weights can make of a small table
+
+
+class Budget(NamedTuple):
+    """The largest table that is read whole, and the most cells times axes that are tested."""
+
+    cells: int
+    short_side: int
+    work: float = np.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """Numbers, counts and indicators: one line for each column, one entry for each row."""
+
+    values: Floats
+    known: Mask
+    variable: Ints  # lines of one categorical variable share a number
+    count_table: Ints  # for each line, its table of counts, or -1
+    rows: Ints  # positions in the table, repeated by their frequency
+    weights: Floats  # sampling weights
+    exposure: Floats  # each row's total of counts, or 1
+    sample: str  # such as "4,000 rows"; empty if this is the whole table
+
+    @property
+    def shares_of_a_whole(self) -> bool:
+        """Whether these are numbers, such as percentages or ranks, with one total in every row."""
+        values = self.values
+        alone = len(np.unique(self.variable)) == len(values) > 2 and self.count_table.max() < 0
+        if not alone or values.min() < 0 or not self.known.all():
+            return False
+        return bool(values.sum(axis=0).std() < 0.1 * values.std(axis=1).min())
+
+
+def observed(fit: Fit, budget: Budget, rng: np.random.Generator) -> Observed:
+    """The active rows and columns, or as many of them as the budget allows."""
+    study, space = fit.study, fit.axes.space
+    table, roles, gaps = study.table, study.rows, study.gaps
+    unanswered = space.levels.start + np.flatnonzero(table.imputed_levels(study.active))
+    every_column = np.setdiff1d(fit.axes.active.columns, unanswered)
+    if not len(every_column):
+        raise InputError("There are no axes to test: only the gaps vary.")
+    rows = np.flatnonzero(roles.active)
+    times, weights, exposure = (
+        np.ones(len(rows)) if one is None else one[rows]
+        for one in (roles.frequency, roles.sampling, roles.exposure)
+    )
+    if sampled := len(rows) < roles.tally()[0]:  # a Dask frame's sample drew each row just once
+        times, weights = np.ones(len(rows)), weights * times
+    if not np.allclose(times, np.rint(times)):
+        raise InputError(
+            "To test the axes, rows are repeated by their freq_weights, which must be whole. For "
+            "sampling weights, use weights=."
+        )
+    ends = np.cumsum(np.rint(times).astype(np.int64))
+    total = int(ends[-1])
+    most = budget.cells // (3 if gaps else 1)  # gaps cost more
+    most = min(most, max(len(rows) * len(every_column), _MOST_REPEATED))
+    height, width = _shape(total, len(every_column), most, budget.short_side)
+    drawn = np.arange(total) if height == total else rng.choice(total, height, replace=False)
+    drawn = np.searchsorted(ends, np.sort(drawn), "right")
+    rows, weights, exposure = rows[drawn], weights[drawn], exposure[drawn]
+    # A sample of a thin table would be empty, so the fullest columns are taken.
+    fullness = np.where(every_column < space.numbers.stop, 1, space.means[every_column])
+    columns = np.sort(every_column[np.lexsort([rng.random(len(fullness)), -fullness])[:width]])
+
+    cells, variable = table.cells, table.variable[columns]
+    numbers, counts, levels = np.split(
+        columns, np.searchsorted(columns, [space.counts.start, space.levels.start])
+    )
+    counts, levels = counts - space.counts.start, levels - space.levels.start
+    owners = np.searchsorted(table.starts, levels, "right") - 1
+    values = np.vstack(
+        [
+            cells.numbers[np.ix_(numbers, rows)],
+            dense(cells.counts[counts][:, rows]),
+            cells.codes[np.ix_(owners, rows)] == (levels - table.starts[owners])[:, None],
+        ]
+    )
+    known = np.ones(values.shape, dtype=bool)
+    for position in np.intersect1d(list(gaps), variable).tolist():
+        known[variable == position] = ~gaps[position][rows]
+    count_table = np.full(width, -1)
+    count_table[len(numbers) : len(numbers) + len(counts)] = table.count_table[counts]
+    parts = [f"{height:,} rows"] * (height < total or sampled)
+    parts += [f"{width:,} columns"] * (width < len(every_column))
+    values = np.where(known, values, 0)
+    sample = " and ".join(parts)
+    return Observed(values, known, variable, count_table, rows, weights, exposure, sample)
+
+
+def _shape(height: int, width: int, cells: int, short_side: int) -> tuple[int, int]:
+    """The shorter side is kept as whole as it can be, and the longer takes the cells left."""
+    short = min(height, width, short_side, int(cells**0.5))
+    long = min(max(height, width), cells // short)
+    return (long, short) if height >= width else (short, long)
