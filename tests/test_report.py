@@ -7,12 +7,14 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import factorwidgets as fw
 from factorwidgets.reports import scenes
 from factorwidgets.reports.reading import paragraphs
 
+from .calibration import designs
 from .samples import METHODS, fit, sample
 
 STATES, GROUPS = fw.datasets.states(), fw.datasets.groups("states")
@@ -79,3 +81,49 @@ def test_the_size_limit_is_kept_and_stated(tmp_path, monkeypatch):
     assert sum(key.startswith("1111|") for key in keys) == 20
     assert 1 < count < 16
     assert f"switches work for {count - 1} of 15 changes" in text
+
+
+@pytest.mark.parametrize(
+    ("n", "p", "sampled"), [(60_000, 10, "45,000 rows"), (30, 20_000, "15,000 columns")]
+)
+def test_a_large_table_is_tested_on_a_sample(n, p, sampled):
+    rng = np.random.default_rng(0)
+    noise, two = (paragraphs(fw.PCA(designs.numbers(rng, k, n, p)), [0, 1]) for k in (0, 2))
+    assert f"0 axes beat chance at the 5% level, in a sample of {sampled}" in noise["How many axes"]
+    assert "may be noise" in noise["Dim 1"]
+    assert "Keep the first 2 axes" in two["How many axes"]
+    assert "noise" not in two["Dim 2"]
+
+
+def test_an_axis_of_noise_that_comes_first_is_not_kept():
+    data = designs.numbers(np.random.default_rng(0), 1, 300)
+    data["large"] = 100 * np.random.default_rng(1).normal(size=300)
+    found = paragraphs(fw.PCA(data, scale=False), [0])
+    assert "dim 1 of the map is mostly something else" in found["How many axes"]
+    assert found["How many axes"].endswith("Read dim 2.")
+    assert "Dim 2" in found
+
+
+def test_what_cannot_be_tested_is_said():
+    pca = fw.PCA(sample("PCA"), freq_weights=np.full(40, 1.5))
+    assert paragraphs(pca, [0])["How many axes"].startswith("The axes could not be tested")
+
+
+def test_the_pair_of_groups_picked_is_allowed_for():
+    rng = np.random.default_rng(3)
+    mfa = fw.MFA({name: designs.numbers(rng, 0, 40, 3) for name in "abcdef"})
+    sentence = paragraphs(mfa, [0, 1])["Which groups agree"]
+    a, b, p = re.search(r"alike are (.) and (.) .*?p = (\S+) allowing for 15", sentence).groups()
+    assert float(p) == pytest.approx(min(15 * mfa.rv_test(a, b).p_value, 1), abs=0.005)
+
+
+@pytest.mark.parametrize("n", [3_000, 9_000])
+def test_what_comes_from_the_sample_of_a_dask_frame_says_so(n):
+    dd = pytest.importorskip("dask.dataframe")
+    data = designs.numbers(np.random.default_rng(1), 1, n, 6).assign(times=1 + 49 * (n > 4_000))
+    data.index = pd.Index([f"r{i:05}" for i in range(n)])
+    groups = {"a": ["v0", "v1", "v2"], "b": ["v3", "v4", "v5"]}
+    found = paragraphs(fw.MFA(dd.from_pandas(data, 3), groups, freq_weights="times"), [0, 1])
+    assert "1 axis beats chance" in found["How many axes"]
+    for heading in ("How many axes", "Dim 1", "Where the groups differ"):
+        assert ("a sample of 4,000 rows" in found[heading]) == (n > 4_000)

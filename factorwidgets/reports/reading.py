@@ -7,29 +7,30 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, count
 from ..charts.panel import text
 from ..errors import InputError, p_text
+from ..inference.permutation import quick_test
 from ..methods.analysis import Analysis
 from ..methods.ca import CA
 from ..methods.mfa import MFA
 from ..methods.mfa_results import disagreement
 
-_MOST_TESTED_CELLS = 200_000
 _MOST_AXES = 4
 _FEW = 3
 
 
 def paragraphs(analysis: Analysis, shown: Iterable[int]) -> dict[str, str]:
     """By heading. ``shown`` are axes, counted from 0, to describe whatever their size."""
-    kept, verdict = _axes_to_keep(analysis)
+    real, doubtful, verdict = _axes_to_keep(analysis)
     found = {"The association": f"{analysis._strength()}."} if isinstance(analysis, CA) else {}
     found["How many axes"] = verdict
-    for axis in sorted({*shown, *range(min(kept, _MOST_AXES, analysis.n_components))}):
-        found[f"Dim {axis + 1}"] = _axis(analysis, axis)
+    shown = list(shown)
+    for axis in sorted({*shown, *real[:_MOST_AXES]}):
+        found[f"Dim {axis + 1}"] = _axis(analysis, axis, axis in doubtful)
     if isinstance(analysis, MFA) and len(analysis.partial_rows) > 1:
         found["Which groups agree"] = _agreement(analysis)
-        found["Where the groups differ"] = _disputed(analysis, list(shown))
+        found["Where the groups differ"] = _disputed(analysis, shown)
     return found
 
 
@@ -38,29 +39,39 @@ def _joined(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _axes_to_keep(analysis: Analysis) -> tuple[int, str]:
-    space, shares = analysis._fit.axes.space, analysis.eigenvalues["cumulative_percent"].tolist()
+def _dims(axes: list[int]) -> str:
+    return f"dim{'s' * (len(axes) > 1)} {_joined(str(axis + 1) for axis in axes)}"
 
-    def holding(kept: int) -> str:
-        subject = (
-            "the first axis, which holds" if kept == 1 else f"the first {kept} axes, which hold"
-        )
-        return f"Keep {subject} {shares[kept - 1]:.0f}% of the inertia."
 
-    if len(shares) == 1:
-        return 1, "The table has a single axis."
-    if max(space.n_rows, analysis._fit.sample_size) * space.width <= _MOST_TESTED_CELLS:
-        with contextlib.suppress(InputError):  # some tables cannot be shuffled
-            test = analysis.test_axes()
-            basis = f"Against 200 shuffled tables, {test._verdict}."
-            if not test.n_axes:
-                return 0, f"{basis} Read what follows with caution: it may be noise."
-            return test.n_axes, f"{basis} {holding(test.n_axes)}"
-    rank = space.largest_rank(analysis._fit.axes.active.columns)
-    kept = max(int((analysis._spectrum > analysis.total_inertia / rank).sum()), 1)
-    among = "" if analysis._fit.axes.complete else f", of the {len(shares)} computed,"
-    count = f"1 eigenvalue{among} is" if kept == 1 else f"{kept} eigenvalues{among} are"
-    return kept, f"{count} above the average. {holding(kept)}"
+def _among(analysis: Analysis) -> str:
+    """The rows that names are taken from, if they are not all."""
+    rows = analysis._fit.study.rows
+    whole = count(rows.active) == rows.tally()[0]
+    return "" if whole else f"a sample of {len(analysis.rows):,} rows"
+
+
+def _axes_to_keep(analysis: Analysis) -> tuple[list[int], list[int], str]:
+    """Of the kept axes, those to read and those that may be noise; and the verdict."""
+    try:
+        test = quick_test(analysis)
+    except InputError as error:
+        return [], [], f"The axes could not be tested against chance. {error}"
+    kept, shared = test.n_axes, test._shared >= 0.5
+    real, doubtful = np.flatnonzero(shared).tolist(), np.flatnonzero(~shared).tolist()
+    basis = f"Tested one after the other, {test._verdict}."
+    if not kept:
+        return [], doubtful, f"{basis} Read what follows with caution: it may be noise."
+    # An MFA's balance, a large unit or a missing answer can put an axis ahead of the real ones.
+    if ahead := [axis for axis in doubtful if axis < kept]:
+        advice = f" Read {_dims(real)}." if real else ""
+        causes = "noise, gaps or the spread of a single variable"
+        mostly = f"{_dims(ahead)} of the map {'are' if ahead[1:] else 'is'} mostly something else"
+        return real, doubtful, f"{basis} But {mostly}: {causes}.{advice}"
+    subject = "the first axis, which holds" if kept == 1 else f"the first {kept} axes, which hold"
+    share = test.table["percent"].iloc[:kept].sum()
+    advice = f"Keep {'at least ' * test._cut_short}{subject} {share:.0f}% of the inertia."
+    axes = range(analysis.n_components)
+    return list(axes[:kept]), list(axes[kept:]), f"{basis} {advice}"
 
 
 def _sides(elements: Any, axis: int, usable: Any = True) -> list[list[int]]:
@@ -74,7 +85,7 @@ def _sides(elements: Any, axis: int, usable: Any = True) -> list[list[int]]:
     return [side[np.argsort(-shares[side], kind="stable")[:_FEW]].tolist() for side in sides]
 
 
-def _axis(analysis: Analysis, axis: int) -> str:
+def _axis(analysis: Analysis, axis: int, doubtful: bool) -> str:
     columns, categories, source = analysis.columns, analysis.categories, analysis._fit.study.source
     cor: Floats = columns._array("cor")[:, axis]
     numeric = columns._columns < analysis._fit.axes.space.numbers.stop
@@ -91,7 +102,8 @@ def _axis(analysis: Analysis, axis: int) -> str:
         strict=True,
     )
     share = analysis.eigenvalues["percent"].iloc[axis]
-    sentences = [f"It holds {share:.1f}% of the inertia."]
+    sentences = [f"It holds {share:.1f}% of the inertia{', and may be noise' * doubtful}."]
+    any_named = False
     for sign, counts, levels, rows in sides:
         numbers = [j for j in linked.tolist() if sign * cor[j] > 0][:_FEW]
         traits = [f"high {text(columns._index[j])} (r = {cor[j]:.2f})" for j in numbers]
@@ -99,6 +111,7 @@ def _axis(analysis: Analysis, axis: int) -> str:
         traits += [" = ".join(map(text, categories._index[k])) for k in levels]
         named = source.row_names.dtype.kind not in "iu" and rows
         examples = f"{_joined(text(source.row_names[i]) for i in rows)}" if named else ""
+        any_named |= bool(examples)
         side = f"Its {'positive' if sign > 0 else 'negative'} side"
         if traits:
             sentences.append(
@@ -107,11 +120,14 @@ def _axis(analysis: Analysis, axis: int) -> str:
         elif examples:
             sentences.append(f"{side} is led by {examples}.")
     if len(sentences) == 1:
-        sentences.append("No variable stands out on it.")
+        sentences.append("No active variable stands out on it.")
+    if any_named and (among := _among(analysis)):
+        sentences.append(f"These names come from {among}.")
     if isinstance(analysis, MFA) and len(analysis.partial_rows) > 1:
         shares = analysis.groups.contrib.iloc[:, axis].dropna().nlargest(_FEW)
-        parts = (f"{text(name)} {value:.0f}%" for name, value in shares.items())
-        sentences.append(f"Groups that build it: {_joined(parts)}.")
+        parts = (f"{text(name)} {value:.0f}%" for name, value in shares.items() if value >= 1)
+        if shares.max() >= 1:
+            sentences.append(f"Groups that build it most: {_joined(parts)}.")
     return " ".join(sentences)
 
 
@@ -125,11 +141,14 @@ def _agreement(mfa: MFA) -> str:
         a, b, test = names[pair[0]], names[pair[1]], ""
         if mfa._fit.axes.space.n_rows <= 5_000:
             with contextlib.suppress(InputError):  # too few rows
-                test = f", {p_text(mfa.rv_test(a, b).p_value)}"
+                # The pair was picked from all of them, hence Bonferroni's factor.
+                test = f", {p_text(min(mfa.rv_test(a, b).p_value * len(pairs), 1))}"
+                test += f" allowing for {len(pairs):,} pairs" * (len(pairs) > 1)
         return f"{text(a)} and {text(b)} (RV = {rv[pair]:.2f}{test})"
 
     scale = (
-        "RV runs from 0, for groups that share nothing, to 1, for groups that draw the same map."
+        "RV runs from 0 to 1, which groups reach if they draw the same map. Unrelated groups get "
+        "more than 0 by chance, and much more with few rows and many columns."
     )
     if len(pairs) == 1:
         return f"The active groups are {about(pairs[0])}. {scale}"
@@ -138,11 +157,17 @@ def _agreement(mfa: MFA) -> str:
 
 def _disputed(mfa: MFA, shown: list[int]) -> str:
     shares = disagreement(mfa.rows, mfa.groups, shown)
+    among = _among(mfa)
+    where = "On the axes shown" + (among and f", in {among}")
     if not shares.any():
-        return "On the axes shown, all groups put every row in the same place."
-    rows = np.argsort(-shares, kind="stable")[:_FEW]
+        return f"{where}, all groups put every row in the same place."
+    rows = np.argsort(-shares, kind="stable")[: min(_FEW, count(shares))]
     names = mfa._fit.study.source.row_names
     prefix = "row " * (names.dtype.kind in "iu")
-    listed = _joined(f"{prefix}{text(names[row])} ({shares[row]:.2g}%)" for row in rows)
+    figures = (
+        np.format_float_positional(shares[row], 2, fractional=False, trim="-") for row in rows
+    )
+    pairs = zip(rows, figures, strict=True)
+    listed = _joined(f"{prefix}{text(names[row])} ({figure}%)" for row, figure in pairs)
     unit = "in shares of all their disagreement"
-    return f"On the axes shown, the groups disagree most about {listed}, {unit}."
+    return f"{where}, the groups disagree most about {listed}, {unit}."
