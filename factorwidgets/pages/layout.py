@@ -29,8 +29,8 @@ def explorer_scene(page: Page[State], state: State) -> dict[str, Any]:
         ),
         toggle_bar(page, state, drawing, _missing_rule(page, state, drawing)),
         page.text("alert", "", "alert"),
-        page.box("main", "row", panel_nodes(page, drawing, places["main"])),
-        page.box("lower", "row", [*panel_nodes(page, drawing, places["lower"]), side]),
+        page.box("main", "row", panel_nodes(page, state, drawing, places["main"])),
+        page.box("lower", "row", [*panel_nodes(page, state, drawing, places["lower"]), side]),
         *([] if page.offline else tab_nodes(page, state, drawing, places)),
     )
 
@@ -89,7 +89,7 @@ def _missing_rule(page: Page[State], state: State, drawing: Drawing) -> Node | N
     gappy = drawing.study.table.has_gaps
     if page.offline or not gappy or drawing.method == "CA" or drawing.study.imposed:
         return None
-    rules = {"mean": "mean, or own level", "impute": "impute", "drop": "drop the row"}
+    rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
     rules |= {"raise": "refuse"} if state.options["missing"] == "raise" else {}
     chosen = state.options["missing"]
     return page.select(

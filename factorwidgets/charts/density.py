@@ -1,0 +1,57 @@
+"""Rows too many to draw one by one, as an image."""
+
+import base64
+import struct
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints, Mask
+from . import palette
+from .panel import Marks, Window, marks
+
+
+def density(
+    x: Floats, y: Floats, codes: Ints | None, colours: list[str], lit: Mask | None, window: Window
+) -> Marks:
+    """An image in cells of 2.5 pixels, opaque where rows are many. ``codes`` index ``colours``.
+
+    Each class counts by its share of its own rows, so that a rare one shows where it gathers.
+    """
+    step = window.scale / 2.5
+    width = int((window.right - window.left) * step) + 1
+    height = int((window.top - window.bottom) * step) + 1
+    cells = ((window.top - y) * step).astype(np.intp).clip(0, height - 1)
+    cells *= width
+    cells += ((x - window.left) * step).astype(np.intp).clip(0, width - 1)
+    counts = np.bincount(
+        cells if codes is None else cells * len(colours) + codes,
+        minlength=width * height * len(colours),
+    ).reshape(-1, len(colours))
+    filled = np.flatnonzero(np.einsum("ij->i", counts))
+    counts = counts[filled].T.copy()  # (classes, cells): sums along a short last axis are slow
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    logs = np.log1p(counts) / np.log1p(counts.max(axis=1, keepdims=True, initial=1))
+    pixels = np.zeros((width * height, 4), dtype=np.uint8)
+    pixels[filled, :3] = (palette.rgb(colours).T @ shares / shares.sum(axis=0)).T.round()
+    pixels[filled, 3] = 20 + 215 * logs.max(axis=0)
+    if lit is not None:
+        pixels[np.bincount(cells[lit], minlength=len(pixels)) == 0, 3] //= 3
+    return marks(
+        x=window.left,
+        x2=window.left + width / step,
+        y=window.top - height / step,
+        y2=window.top,
+        url=_png_url(pixels.reshape(height, 4 * width)),
+    )
+
+
+def _png_url(lines: NDArray[np.uint8]) -> str:
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = struct.pack(">IIBBBBB", lines.shape[1] // 4, len(lines), 8, 6, 0, 0, 0)
+    pixels = zlib.compress(np.pad(lines, ((0, 0), (1, 0))).tobytes(), 1)
+    png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + pixels) + chunk(b"IEND")
+    return "data:image/png;base64," + base64.b64encode(png).decode()
