@@ -7,7 +7,7 @@ from scipy import sparse
 
 import factorwidgets as fw
 from factorwidgets.inference import permutation
-from factorwidgets.inference.observed import Budget
+from factorwidgets.inference.evidence import Budget
 
 from .calibration import designs
 from .samples import METHODS, close, fit

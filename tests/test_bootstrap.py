@@ -79,6 +79,13 @@ def test_squares_are_taken_after_the_rotation():
     close(bootstrap.groups.replicates.xs("a", level=1), squares.xs("v0", level=1))
 
 
+def test_a_supplementary_number_with_gaps_turns_with_the_others():
+    data = close_pair().assign(extra=lambda data: data["v0"].mask(data.index % 4 == 0))
+    bootstrap = fw.PCA(data, supplementary=["extra"]).bootstrap(50)
+    squares = bootstrap.columns.replicates.xs("extra", level=1) ** 2
+    close(bootstrap.variables.replicates.xs("extra", level=1), squares)
+
+
 def test_axes_of_noise_get_no_interval():
     data = designs.two_blocks(np.random.default_rng(0), 50, 40, 0.5, 0.3)
     axes = fw.PCA(data).bootstrap().axes

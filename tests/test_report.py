@@ -104,6 +104,14 @@ def test_an_axis_of_noise_that_comes_first_is_not_kept():
     assert "Dim 2" in found
 
 
+def test_a_correlation_is_that_of_the_observed_values():
+    rng = np.random.default_rng(0)
+    data = designs.scattered(rng, designs.numbers(rng, 1, p=3, noise=0.7), 0.3)
+    pca = fw.PCA(data)
+    for name, r in data.corrwith(pca.rows.coord["dim1"]).items():
+        assert f"high {name} (r = {r:.2f})" in paragraphs(pca, [0])["Dim 1"]
+
+
 def test_what_cannot_be_tested_is_said():
     pca = fw.PCA(sample("PCA"), freq_weights=np.full(40, 1.5))
     assert paragraphs(pca, [0])["How many axes"].startswith("The axes could not be tested")

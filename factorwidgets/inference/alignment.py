@@ -2,7 +2,8 @@
 
 import copy
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..arrays import Floats, Ints, ratio
 from ..core.axes import Axes
 from ..core.fit import Fit
 
+T = TypeVar("T")
 MIXED = 0.05  # the squared sine of 13°, past which an axis has no direction of its own
 
 
@@ -74,11 +76,19 @@ def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
 
 
 def turned(fit: Fit, turn: Floats) -> Fit:
-    """That fit along rotated axes of variance 1, for the results that are squared correlations."""
-    fit, axes = copy.copy(fit), copy.copy(fit.axes)
-    standard = turn / np.sqrt(axes.values)[:, None]
-    vars(axes).pop("correlations", None)
-    axes.loadings, axes.covariances = axes.loadings @ standard, axes.covariances @ standard
-    axes.k, axes.values = turn.shape[1], np.ones(turn.shape[1])
+    """That fit along rotated axes of variance 1, for the results that are correlations or their squares."""
+    axes, standard = _afresh(fit.axes), turn / np.sqrt(fit.axes.values)[:, None]
+    axes.loadings, axes.covariances = axes.loadings @ standard, fit.axes.covariances @ standard
+    axes.k, axes.values, axes._scores = turn.shape[1], np.ones(turn.shape[1]), {}
+    fit = _afresh(fit)
     fit.axes = axes
     return fit
+
+
+def _afresh(original: T) -> T:
+    """A copy without its cached properties."""
+    other = copy.copy(original)
+    for name, member in vars(type(other)).items():
+        if isinstance(member, cached_property):
+            vars(other).pop(name, None)
+    return other

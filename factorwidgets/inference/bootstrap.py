@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, count, ratio, require_memory
 from ..core.axes import Axes
-from ..core.elements import Variables, axis_index, dimensions
+from ..core.elements import axis_index, dimensions
 from ..errors import InputError
 from ..presentation import BootstrapPresentation
 from ..progress import tracked
@@ -189,14 +189,15 @@ class Bootstrap(BootstrapPresentation):
         self._agreement[line, match.ours] = np.abs(match.correlations)
         ours = match.ours[match.ours < self._analysis.n_components]
         turn = rotation(self._axes, other._fit.axes, match, self._run)[:, ours]
+        fit = turned(other._fit, turn)
         for (name, aid), replicates in self._tables.items():
             elements = getattr(other, name)
-            if name == "variables":  # squares, which can only be taken after the rotation
-                values = Variables(turned(other._fit, turn))._array(aid)
-            elif name == "groups":
-                values = type(elements)(turned(other._fit, turn), elements._balance)._array(aid)
-            else:
+            if name in ("rows", "categories"):
                 values = elements._array(aid) @ turn
+            elif name == "groups":  # squares, like the variables', so taken after the rotation
+                values = type(elements)(fit, elements._balance)._array(aid)
+            else:
+                values = type(elements)(fit)._array(aid)
             lines = np.arange(len(values))
             if name == "categories":
                 drawn = elements._shares > 0

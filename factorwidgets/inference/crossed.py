@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Floats, count, ratio
+from .evidence import Observed
 from .factors import squared_singular_values
-from .observed import Observed
 
 _THIN = 10  # observations for each cell
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ratio
 from ..errors import InputError
-from .observed import Observed
+from .evidence import Observed
 
 _JITTER = 1e-3  # in standard deviations: it gives even an exact table some noise to measure
 _LEAST_NOISE = 1e-9  # as a share of a variable's variance

@@ -15,8 +15,8 @@ from ..presentation import AxesTestPresentation
 from ..progress import tracked
 from ..tables.options import proportion
 from .crossed import Crossed, dispersion, is_cross_table
+from .evidence import Budget, Observed, observed
 from .factors import Factors
-from .observed import Budget, Observed, observed
 from .resample import generator
 
 if TYPE_CHECKING:

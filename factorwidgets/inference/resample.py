@@ -66,7 +66,7 @@ def _with_more_gaps(study: Study, rng: np.random.Generator) -> Study:
     for position, gap in gaps.items():
         if position in table.numeric:
             numbers[np.searchsorted(table.numeric, position), gap[others]] = np.nan
-        elif study.imputes:  # otherwise a missing answer is a level like any other
+        elif study.imputed[position]:  # otherwise a missing answer is a level like any other
             line = np.searchsorted(table.categorical, position)
             codes[line, gap[others]] = table.sizes[line] - 1
     return replace(study, table=table.holding(replace(cells, numbers=numbers, codes=codes)))

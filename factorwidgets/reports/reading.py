@@ -87,7 +87,8 @@ def _sides(elements: Any, axis: int, usable: Any = True) -> list[list[int]]:
 
 def _axis(analysis: Analysis, axis: int, doubtful: bool) -> str:
     columns, categories, source = analysis.columns, analysis.categories, analysis._fit.study.source
-    cor: Floats = columns._array("cor")[:, axis]
+    fit = analysis._fit  # an imputed value would strengthen the link that it was made from
+    cor: Floats = fit.links(fit.observed).correlations[columns._columns, axis]
     numeric = columns._columns < analysis._fit.axes.space.numbers.stop
     linked = np.flatnonzero(numeric & ~columns._array("supplementary") & (np.abs(cor) >= 0.5))
     linked = linked[np.argsort(-np.abs(cor[linked]), kind="stable")]

@@ -51,9 +51,7 @@ DESIGNS = {
     ),
     "PCA, 20 × 100": lambda rng, rank: fw.PCA(numbers(rng, rank, 20, 100)),
     "PCA, weights": lambda rng, rank: fw.PCA(numbers(rng, rank), weights=weights(rng, 150)),
-    "PCA, 20% gaps, imputed": lambda rng, rank: fw.PCA(
-        scattered(rng, numbers(rng, rank)), missing="impute", impute_components=2, impute_tol=1e-2
-    ),
+    "PCA, 20% gaps, imputed": lambda rng, rank: fw.PCA(scattered(rng, numbers(rng, rank))),
     "PCA, dropouts, mean": lambda rng, rank: fw.PCA(dropouts(numbers(rng, rank)), missing="mean"),
     "PCA, split questionnaire, mean": lambda rng, rank: fw.PCA(
         split(numbers(rng, rank, 300, noise=0.6)), missing="mean"

@@ -19,7 +19,11 @@ RATES = rates(np.random.default_rng(0), 2, 20, 12, 1, 0.5)
 
 def imputed(rng, n):
     data = scattered(rng, two_blocks(rng, n, 8, 0.6, 0.4), 0.2 * (n < HUGE))
-    return fw.PCA(data, missing="impute", impute_components=2, impute_tol=1e-2)
+    return fw.PCA(data)
+
+
+def imputed_answers(rng, n):
+    return fw.MCA(scattered(rng, answers(rng, 2, n, 6), 0.15 * (n < HUGE)))
 
 
 def rare(rng, n):
@@ -43,6 +47,7 @@ DESIGNS = {
         lambda rng, n: fw.PCA(two_blocks(rng, n, 8, 0.6, 0.5), weights=weights(rng, n)),
     ),
     "PCA, 20% gaps, imputed": (200, imputed),
+    "MCA, 15% gaps, imputed": (200, imputed_answers),
     "MCA, rare levels": (120, rare),
     "MCA, Burt": (150, lambda rng, n: fw.MCA(answers(rng, 2, n, 6), burt=True)),
     "MFA, close eigenvalues": (150, grouped),
@@ -86,8 +91,11 @@ def declare(result, name, holders):
             axes, values = bootstrap.axes[:2], truth.eigenvalues["eigenvalue"][:2]
             return ~((values < axes["low"]) | (values > axes["high"]))
         tables = rotated(truth, analysis)
-        held = [getattr(bootstrap, one).contains(tables[one]) for one in holders & tables.keys()]
-        return np.concatenate(held)
+        held = []
+        for holder in holders & tables.keys():
+            inside = getattr(bootstrap, holder).contains(tables[holder])
+            held += inside[inside.index.isin(tables[holder].index)].tolist()  # no "(missing)"
+        return held
 
 
 for name in DESIGNS:
@@ -95,6 +103,6 @@ for name in DESIGNS:
 for name in ("PCA, close eigenvalues", "MCA, rare levels"):
     declare("bootstrap, variables", name, {"variables"})
 declare("bootstrap, groups", "MFA, close eigenvalues", {"groups"})
-for name in ("PCA, close eigenvalues", "PCA, 30 × 80", "PCA, 20% gaps, imputed", "MCA, Burt"):
+for name in ("PCA, close eigenvalues", "PCA, 30 × 80", "MCA, Burt"):
     declare("bootstrap, eigenvalues", name, set())
 declare("bootstrap, eigenvalues", "CA, 2.5 in a cell", set())

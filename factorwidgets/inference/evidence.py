@@ -47,7 +47,7 @@ def observed(fit: Fit, budget: Budget, rng: np.random.Generator) -> Observed:
     """The active rows and columns, or as many of them as the budget allows."""
     study, space = fit.study, fit.axes.space
     table, roles, gaps = study.table, study.rows, study.gaps
-    unanswered = space.levels.start + np.flatnonzero(table.imputed_levels(study.active))
+    unanswered = space.levels.start + np.flatnonzero(table.missing_levels(study.active))
     every_column = np.setdiff1d(fit.axes.active.columns, unanswered)
     if not len(every_column):
         raise InputError("There are no axes to test: only the gaps vary.")
