@@ -101,6 +101,11 @@ def test_a_category_of_one_row_is_as_uncertain_as_a_row():
     assert regions.loc["usual", "major"] < 0.2
 
 
+def test_a_draw_of_a_single_row_is_skipped():
+    replicates = fw.PCA(close_pair(2), freq_weights=[1, 2]).bootstrap(30).columns.replicates
+    assert 0 < replicates["dim1"].isna().mean() < 0.7
+
+
 def test_fractional_frequencies_can_be_resampled():
     pca = fw.PCA(close_pair(), freq_weights=np.full(100, 1.5))
     with pytest.raises(fw.InputError, match="must be whole"):

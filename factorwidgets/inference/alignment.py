@@ -76,7 +76,7 @@ def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
 
 
 def turned(fit: Fit, turn: Floats) -> Fit:
-    """That fit along rotated axes of variance 1, for the results that are correlations or their squares."""
+    """That fit along rotated axes of variance 1, for correlations and their squares."""
     axes, standard = _afresh(fit.axes), turn / np.sqrt(fit.axes.values)[:, None]
     axes.loadings, axes.covariances = axes.loadings @ standard, fit.axes.covariances @ standard
     axes.k, axes.values, axes._scores = turn.shape[1], np.ones(turn.shape[1]), {}

@@ -144,7 +144,8 @@ class Bootstrap(BootstrapPresentation):
                 other = self._analysis._resampled(resampled(study, rng, self._clump))
             except InputError:  # a draw from a tiny table can have no inertia
                 continue
-            yield line, other
+            if other.n_components:
+                yield line, other
 
     def _effective_size(self, counted: bool) -> float:
         """Satterthwaite's: how many equal observations would tell their variance as well."""

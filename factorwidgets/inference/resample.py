@@ -46,7 +46,7 @@ def resampled(study: Study, rng: np.random.Generator, clump: float = 1) -> Study
     given = roles.active if roles.frequency is None else roles.active * roles.frequency
     times = _multinomial(given.astype(float), rng)
     absent = roles.supplementary | (roles.active & (times == 0))
-    roles = replace(roles, frequency=times, supplementary=absent)
+    roles = replace(roles, frequency=times, supplementary=absent).checked()
     return replace(_with_more_gaps(study, rng), rows=roles)
 
 
