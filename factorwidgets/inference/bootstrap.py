@@ -189,6 +189,8 @@ class Bootstrap(BootstrapPresentation):
         self._spectra[line, : len(values)] = values
         self._agreement[line, match.ours] = np.abs(match.correlations)
         ours = match.ours[match.ours < self._analysis.n_components]
+        if not len(ours):  # a tiny draw can have only axes that match later ones
+            return
         turn = rotation(self._axes, other._fit.axes, match, self._run)[:, ours]
         fit = turned(other._fit, turn)
         for (name, aid), replicates in self._tables.items():
