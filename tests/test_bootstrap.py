@@ -7,7 +7,7 @@ import pytest
 import factorwidgets as fw
 
 from .calibration import designs
-from .samples import close
+from .samples import close, sample
 
 
 def population(n, rng):
@@ -106,8 +106,19 @@ def test_a_draw_of_a_single_row_is_skipped():
     assert 0 < replicates["dim1"].isna().mean() < 0.7
 
 
-def test_fractional_frequencies_can_be_resampled():
-    pca = fw.PCA(close_pair(), freq_weights=np.full(100, 1.5))
-    with pytest.raises(fw.InputError, match="must be whole"):
-        pca.test_axes()
-    assert pca.bootstrap(50).columns.regions()["major"].max() < 0.35
+def test_shares_are_resampled_on_their_base():
+    counts = sample("CA", n=8)
+    shares = 100 * counts / counts.sum().sum()
+    for job in (fw.CA(shares).bootstrap, fw.CA(shares).test_axes):
+        with pytest.raises(fw.InputError, match="base="):
+            job()
+    based, counted = fw.CA(shares, base=int(counts.sum().sum())), fw.CA(counts)
+    close(based.bootstrap(50).rows.regions(), counted.bootstrap(50).rows.regions(), rtol=1e-6)
+    close(based.test_axes().table, counted.test_axes().table, rtol=1e-6)
+
+
+def test_frequencies_that_are_not_whole_are_resampled_as_sampling_weights():
+    data, weights = sample("PCA"), np.random.default_rng(0).uniform(50, 900, 40)
+    ours, theirs = fw.PCA(data, freq_weights=weights), fw.PCA(data, weights=weights)
+    close(ours.bootstrap(20).columns.regions(), theirs.bootstrap(20).columns.regions())
+    close(ours.test_axes(20).table, theirs.test_axes(20).table)

@@ -113,8 +113,8 @@ def test_a_correlation_is_that_of_the_observed_values():
 
 
 def test_what_cannot_be_tested_is_said():
-    pca = fw.PCA(sample("PCA"), freq_weights=np.full(40, 1.5))
-    assert paragraphs(pca, [0])["How many axes"].startswith("The axes could not be tested")
+    ca = fw.CA(sample("CA") / 1_000)
+    assert paragraphs(ca, [0])["How many axes"].startswith("The axes could not be tested")
 
 
 def test_the_pair_of_groups_picked_is_allowed_for():

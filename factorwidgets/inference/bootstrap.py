@@ -17,7 +17,7 @@ from ..progress import tracked
 from ..tables.options import proportion
 from .alignment import MIXED, matched, rotation, runs, turned
 from .permutation import quick_test
-from .resample import generator, resampled
+from .resample import generator, in_observations, resampled
 
 if TYPE_CHECKING:
     from ..methods.analysis import Analysis
@@ -105,7 +105,7 @@ class Bootstrap(BootstrapPresentation):
             test = quick_test(analysis)
             sure = count(test._columns["p_value"] <= _SURE)
             self._n_real, self._clump = min(sure, k + _MOST_SPARE), test._dispersion
-        except InputError:  # fractional freq_weights can be resampled, but not tested
+        except InputError:  # such as a table in which only the gaps vary
             self._n_real, self._clump = k, 1
         # A run of close axes can go past the last one kept.
         self._axes, study = fit.axes, fit.study
@@ -149,11 +149,9 @@ class Bootstrap(BootstrapPresentation):
 
     def _effective_size(self, counted: bool) -> float:
         """Satterthwaite's: how many equal observations would tell their variance as well."""
-        rows = self._analysis._fit.study.rows
-        times, sizes, exposure = (
-            np.ones(count(rows.active)) if one is None else one[rows.active]
-            for one in (rows.frequency, rows.sampling, rows.exposure)
-        )
+        rows = in_observations(self._analysis._fit.study).rows
+        times, sizes = rows.repeats[rows.active], rows.unit_weights[rows.active]
+        exposure = np.ones(len(times)) if rows.exposure is None else rows.exposure[rows.active]
         times, sizes = (exposure / self._clump, sizes) if counted else (times, sizes * exposure)
         squares = (sizes / sizes.max()) ** 2
         return float((times @ squares) ** 2 / (times @ squares**2))
@@ -161,7 +159,8 @@ class Bootstrap(BootstrapPresentation):
     def _unseen(self, name: str) -> Floats | float:
         """Mostly, for a point that is the mean of a few observations, what one more would add."""
         analysis, fit = self._analysis, self._analysis._fit
-        study, counts = fit.study, fit.study.table.cells.counts
+        study = in_observations(fit.study)
+        counts = study.table.cells.counts
         if name == "categories":
             members = analysis.categories._shares * fit.sample_size
             spread = np.ones(fit.axes.k) if fit.dilated else fit.axes.values

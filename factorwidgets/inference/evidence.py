@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, dense
 from ..core.fit import Fit
 from ..errors import InputError
+from .resample import in_observations
 
 _MOST_REPEATED = 600_000  # the cells that frequency weights can make of a small table
 
@@ -45,24 +46,17 @@ class Observed:
 
 def observed(fit: Fit, budget: Budget, rng: np.random.Generator) -> Observed:
     """The active rows and columns, or as many of them as the budget allows."""
-    study, space = fit.study, fit.axes.space
+    study, space = in_observations(fit.study), fit.axes.space
     table, roles, gaps = study.table, study.rows, study.gaps
     unanswered = space.levels.start + np.flatnonzero(table.missing_levels(study.active))
     every_column = np.setdiff1d(fit.axes.active.columns, unanswered)
     if not len(every_column):
         raise InputError("There are no axes to test: only the gaps vary.")
     rows = np.flatnonzero(roles.active)
-    times, weights, exposure = (
-        np.ones(len(rows)) if one is None else one[rows]
-        for one in (roles.frequency, roles.sampling, roles.exposure)
-    )
+    times, weights = roles.repeats[rows], roles.unit_weights[rows]
+    exposure = np.ones(len(rows)) if roles.exposure is None else roles.exposure[rows]
     if sampled := len(rows) < roles.tally()[0]:  # a Dask frame's sample drew each row just once
         times, weights = np.ones(len(rows)), weights * times
-    if not np.allclose(times, np.rint(times)):
-        raise InputError(
-            "To test the axes, rows are repeated by their freq_weights, which must be whole. For "
-            "sampling weights, use weights=."
-        )
     ends = np.cumsum(np.rint(times).astype(np.int64))
     total = int(ends[-1])
     most = budget.cells // (3 if gaps else 1)  # gaps cost more

@@ -6,23 +6,33 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, is_sparse
+from ..arrays import Floats, dense, is_sparse, ratio
 from ..errors import InputError
 from ..tables.options import whole_number
 from ..tables.study import Study
+from .counts import observed_counts
 
 
 def generator(study: Study, n: int, seed: int) -> np.random.Generator:
     """Refuse proportions in place of counts: they say nothing of how much was observed."""
-    roles = study.rows
-    for amounts, what in ((roles.exposure, "counts"), (roles.frequency, "freq_weights")):
-        if amounts is not None and amounts[roles.active].mean() < 0.999:
-            raise InputError(
-                f"The {what} sum to {amounts[roles.active].sum():.3g}, less than one for each row. "
-                "Resampling needs numbers of observations, not proportions."
-            )
+    roles, reason = study.rows, ""
+    if study.table.only_counts(study.active):
+        reason = observed_counts(study).reason
+    elif roles.frequency is not None and roles.frequency[roles.active].mean() < 0.999:
+        reason = "freq_weights sum to less than one for each row. For relative ones, use weights=."
+    if reason:
+        raise InputError(f"Resampling needs numbers of observations, not proportions. {reason}")
     whole_number(n, "n", least=10)
     return np.random.default_rng(whole_number(seed, "seed", least=0))
+
+
+def in_observations(study: Study) -> Study:
+    """The study with its counts as numbers of observations, if ``base`` or weights scale them."""
+    if study.table.only_counts(study.active):
+        counts = observed_counts(study).counts
+        if counts is not None and counts is not study.table.cells.counts:
+            return _with_counts(study, counts)
+    return study
 
 
 def resampled(study: Study, rng: np.random.Generator, clump: float = 1) -> Study:
@@ -32,21 +42,23 @@ def resampled(study: Study, rng: np.random.Generator, clump: float = 1) -> Study
     if study.table.only_counts(study.active):
         cells = sparse.coo_array(study.table.cells.counts)
         lines, rows = cells.coords
+        observed = dense(in_observations(study).table.cells.counts[lines, rows]).ravel()
         # Each table is drawn apart, and so are its supplementary rows and columns.
         active = study.active[study.table.counted]
         strata = 4 * study.table.count_table[lines] + 2 * active[lines] + roles.active[rows]
         drawn = np.zeros(len(lines))
         for stratum in np.unique(strata):
             own = strata == stratum
-            drawn[own] = clump * _multinomial(cells.data[own] / clump, rng)
+            drawn[own] = clump * _multinomial(observed[own] / clump, rng)
+        drawn *= ratio(cells.data, observed, undefined=0)  # back to shares, if they were
         counts = sparse.csr_array((drawn, (lines, rows)), shape=cells.shape)
         return _with_counts(
             study, counts if is_sparse(study.table.cells.counts) else counts.toarray()
         )
-    given = roles.active if roles.frequency is None else roles.active * roles.frequency
-    times = _multinomial(given.astype(float), rng)
+    times = _multinomial(roles.active * roles.repeats, rng)
     absent = roles.supplementary | (roles.active & (times == 0))
-    roles = replace(roles, frequency=times, supplementary=absent).checked()
+    sampling = None if roles.equally_weighted or roles.exposure is not None else roles.unit_weights
+    roles = replace(roles, frequency=times, sampling=sampling, supplementary=absent).checked()
     return replace(_with_more_gaps(study, rng), rows=roles)
 
 

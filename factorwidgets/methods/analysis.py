@@ -362,7 +362,7 @@ class Analysis(Presentation, Frozen):
         return self._once(("bootstrap", n, seed), lambda: Bootstrap(self, n, seed))
 
     def test_axes(self, n: int = 200, seed: int = 0, alpha: float = 0.05) -> AxesTest:
-        """How many axes beat those of ``n`` tables whose variables are shuffled apart."""
+        """How many axes beat chance, each against ``n`` tables that only have those before it."""
         return self._once(("axes", n, seed, alpha), lambda: permutation_test(self, n, seed, alpha))
 
     def _once(self, key: Hashable, make: Callable[[], T]) -> T:

@@ -13,7 +13,7 @@ from ..core.axes import Axes
 from ..core.elements import Categories, Elements, Points, Rows, by_axis, series, table
 from ..core.fit import Fit
 from ..core.products import Part, Products
-from ..errors import InputError, listing, unknown
+from ..errors import InputError, listing, quote, unknown
 
 T = TypeVar("T")
 
@@ -65,7 +65,9 @@ class Balance:
     def part(self, name: Hashable) -> Part:
         """That group, divided by its first eigenvalue."""
         part = self.parts[name]
-        return part.times(1 / self.products.decompose([part], 0).values[0])
+        if not len(values := self.products.decompose([part], 0).values):
+            raise InputError(f"Group {quote(name)} does not vary on these rows.")
+        return part.times(1 / values[0])
 
     @cached_property
     def lg(self) -> Floats:

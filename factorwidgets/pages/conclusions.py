@@ -69,7 +69,7 @@ def stability_tab(page: Page[State], state: State, drawing: Drawing) -> list[Nod
         tables["permutations"] = drawing.axes_test.table
     if drawing.mfa and shows_influence(drawing):
         tables["influence"] = drawing.mfa.influence()
-    hint = "Regions and the test each repeat the analysis 200 times, after every refit."
+    hint = "Regions and the test each draw 200 random tables, after every refit."
     return [
         page.box("tools", "bar", [*tools, page.text("hint", hint, "hint")]),
         *(
