@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from . import datasets
+from .analysis.factor import Analysis
 from .errors import DataWarning, InputError
-from .methods.analysis import Analysis
 from .methods.ca import CA
 from .methods.choose import analyze
 from .methods.famd import FAMD
@@ -15,7 +15,7 @@ from .multiway.anova import anova_interaction
 from .multiway.interaction import Interaction
 from .multiway.loglinear import LogLinear
 from .multiway.midova import Midova
-from .tables.options import Group
+from .options import Group
 
 if TYPE_CHECKING:
     from .widgets.explorer import Explorer

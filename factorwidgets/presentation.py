@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
+    from .analysis.factor import Analysis
     from .charts.plots import ClusterPlots, Plots
     from .charts.render import Chart
-    from .methods.analysis import Analysis
     from .widgets.explorer import Explorer
     from .widgets.multiway import ModelWidget
 
@@ -66,7 +66,7 @@ class Presentation(Displayed):
 
         For what is on screen after some clicks, use ``explorer.report``.
         """
-        from .pages.state import opening_state
+        from .explorer.state import opening_state
         from .reports.html import write_report
 
         return write_report(opening_state(cast("Analysis", self), view), path, title)

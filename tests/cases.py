@@ -165,7 +165,7 @@ def compare(analysis, expected, rtol=1e-6, atol=1e-8):
     for name, theirs in expected.items():
         base, _, part = name.partition(":")
         ours = labelled(our_table(analysis, name, theirs))
-        if base.startswith("dimdesc_") and analysis._fit.study.rows.exposure is not None:
+        if base.startswith("dimdesc_") and analysis.solution.prepared.rows.row_totals is not None:
             theirs = theirs.drop(columns="p_value")  # R's ignore that the masses are unequal
         if base in ("eigenvalues", "adjusted") and len(ours) != len(theirs):
             failures[name] = f"{len(ours)} eigenvalues, not {len(theirs)}"

@@ -56,7 +56,7 @@ def test_parquet_partitions_equal_pandas_and_a_toggle_reads_none(method, client,
         lazy.rows.coord.compute()
     explorer = lazy.explore()
     explorer.supplementary = [SPARE[method][0]]
-    explorer.selection = explorer.analysis.rows._index[:3]
+    explorer.selection = explorer.analysis.rows.labels[:3]
     open_every_tab(explorer)
     assert "12,000 rows (maps draw a sample of 4,00" in repr(explorer)
     shown = explorer.analysis
@@ -149,7 +149,7 @@ def test_a_column_of_names_does_not_bias_the_sample(client):
     two_level = pd.concat({"all": data}, axis=1)
     for lazy in (fw.MFA(partitioned(data), groups), fw.FAMD(partitioned(two_level))):
         assert "a sample of 4,000" in repr(lazy)
-        assert abs(np.mean(lazy.rows._index) / len(data) - 0.5) < 0.02
+        assert abs(np.mean(lazy.rows.labels) / len(data) - 0.5) < 0.02
 
 
 @pytest.mark.parametrize("n", [30, 13_000])

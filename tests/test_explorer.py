@@ -12,7 +12,7 @@ import traitlets
 
 import factorwidgets as fw
 from factorwidgets.charts.render import specification
-from factorwidgets.pages.tables import csv_download
+from factorwidgets.explorer.tables import csv_download
 
 from .samples import COUNT_GROUPS, GROUPS, METHODS, SPARE, close, fit, same_results, sample, table
 
@@ -197,7 +197,7 @@ def test_csv_holds_no_formula():
 def test_closing_frees_the_data():
     explorer = fit("MFA", table()).explore()
     explorer.supplementary = ["mixed"]
-    source = weakref.ref(explorer.analysis._fit.study.source)
+    source = weakref.ref(explorer.analysis.solution.prepared.source)
     explorer.close()
     gc.collect()
     assert source() is None

@@ -73,7 +73,7 @@ def test_shares_get_no_verdict(shares):
     for one in (ca, ca.refit(supplementary=["weak Democrat"], supplementary_rows=["high school"])):
         assert np.isnan(one.chi2.p_value)
         assert "cannot be tested" in one.summary() and "base=" in one.summary()
-        assert observed_counts(one._fit.study).counts is None
+        assert observed_counts(one.solution.prepared).counts is None
     close(ca.cell_contrib.sum().sum(), 100)
 
 
@@ -95,7 +95,7 @@ def test_whole_percentages_beside_a_supplementary_count_are_shares():
 )
 def test_a_base_gives_the_counts_back(shares, base):
     ca, counted = fw.CA(shares, base=base), fw.CA(COUNTS)
-    close(observed_counts(ca._fit.study).counts.T, COUNTS)
+    close(observed_counts(ca.solution.prepared).counts.T, COUNTS)
     close(ca.chi2, counted.chi2)
     close(ca.eigenvalues, fw.CA(shares).eigenvalues)
     options = {"supplementary": ["weak Democrat"], "supplementary_rows": ["high school"]}

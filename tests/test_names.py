@@ -56,7 +56,7 @@ def test_labels_choose_rows_and_are_not_analysed():
     data.loc[5, "code"] = np.nan
     famd = fw.FAMD(data, row_labels="code", supplementary_rows=[107])
     same_map(famd, fw.FAMD(data.drop(columns="code"), supplementary_rows=[1]))
-    assert famd._fit.study.source.row_names[4:7].tolist() == [128, 5, 142]
+    assert famd.solution.prepared.source.row_names[4:7].tolist() == [128, 5, 142]
     assert "code" in fw.FAMD(data, row_labels="code", numeric=["code"]).columns.coord.index
     for given, words in (("cod", "Did you mean 'code'"), (list(range(40)), "name of a column")):
         with pytest.raises(fw.InputError, match=words):

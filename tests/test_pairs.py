@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 import factorwidgets as fw
-from factorwidgets.reports.reading import paragraphs
+from factorwidgets.analysis.reading import paragraphs
 
 from .definitions import MISSING, Definitions, correlation, correlation_ratio, effective_size
 from .samples import ANSWERS, COLUMNS, COUNTS, METHODS, NUMBERS, close, table

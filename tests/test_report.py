@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import factorwidgets as fw
+from factorwidgets.analysis.reading import paragraphs
 from factorwidgets.reports import scenes
-from factorwidgets.reports.reading import paragraphs
 
 from .calibration import designs
 from .samples import METHODS, fit, sample

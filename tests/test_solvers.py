@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import factorwidgets as fw
-from factorwidgets.core import eigen, indicators, packs, products
+from factorwidgets.core import covariance, eigen, indicators, packs
 
 from .samples import (
     COUNT_GROUPS,
@@ -24,14 +24,14 @@ from .samples import (
 
 @every_method
 @seeds
-@pytest.mark.parametrize("solver", [products.WideProducts, products.ImplicitProducts])
+@pytest.mark.parametrize("solver", [covariance.WideCovariance, covariance.ImplicitCovariance])
 def test_solvers_agree(method, seed, solver, monkeypatch):
     options = {"supplementary": [SPARE[method][0]], "supplementary_rows": ["r2"], "n_components": 2}
     data = sample(method, seed)
     if method == "MFA":
         data, options["groups"] = table(seed), GROUPS | COUNT_GROUPS
     tall = fit(method, data, **options)
-    monkeypatch.setattr("factorwidgets.methods.analysis.products_for", solver)
+    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", solver)
     same_results(fit(method, data, **options), tall)
 
 
@@ -43,12 +43,12 @@ def test_solvers_agree_on_a_wide_table(method, monkeypatch):
     if method == "MFA":
         options["groups"] = {"one": data.columns[:250], "two": data.columns[250:]}
     wide = fit(method, data, **options)
-    assert isinstance(wide._fit.axes.products, products.WideProducts)
-    monkeypatch.setattr("factorwidgets.methods.analysis.products_for", products.TallProducts)
+    assert isinstance(wide.solution.axes.covariance, covariance.WideCovariance)
+    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", covariance.TallCovariance)
     same_results(fit(method, data, **options), wide)
     monkeypatch.setattr(eigen, "DENSE_UP_TO", 10)
     same_results(fit(method, data, **options), wide, skip=["eigenvalues"])
-    monkeypatch.setattr("factorwidgets.methods.analysis.products_for", products.ImplicitProducts)
+    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", covariance.ImplicitCovariance)
     lanczos = fit(method, data, **options)
     same_results(lanczos, wide, skip=["eigenvalues"])
     assert len(lanczos.eigenvalues) < len(wide.eigenvalues)
@@ -88,7 +88,7 @@ def test_packed_variables_give_the_same_results(weighted, monkeypatch):
     monkeypatch.setattr(indicators.IndicatorBlock, "counts_faster", lambda *_: False)
     same_results(packed, fw.FAMD(data, **options), skip=["describe"])
     monkeypatch.setattr(
-        products, "covariance_matrix", lambda s: products.covariances_of(s, np.arange(s.width))
+        covariance, "covariance_matrix", lambda s: covariance.covariances_of(s, np.arange(s.width))
     )
     same_results(packed, fw.FAMD(data, **options), skip=["describe"])
 
@@ -143,8 +143,8 @@ def test_a_few_hundred_columns_still_give_every_eigenvalue(scales):
 def test_many_rare_levels_give_the_axes_of_the_indicator_tables_ca(monkeypatch):
     codes = np.random.default_rng(0).integers(110, size=(1_500, 3)) // [1, 1, 2]
     data = pd.DataFrame(codes).astype("category")
-    monkeypatch.setattr(products, "DENSE_UP_TO", 100)
-    monkeypatch.setattr(products.Products, "_solve_by_columns", None)
+    monkeypatch.setattr(covariance, "DENSE_UP_TO", 100)
+    monkeypatch.setattr(covariance.Covariance, "_solve_by_columns", None)
     mca = fw.MCA(data)
     monkeypatch.undo()
     ca = fw.CA(pd.get_dummies(data, dtype=int))

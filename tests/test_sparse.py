@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import factorwidgets as fw
-from factorwidgets.core import products
+from factorwidgets.core import covariance
 
 from .samples import same_map, same_results, table
 
@@ -17,7 +17,7 @@ def test_sparse_count_groups_equal_dense_ones(shape):
     counts[:, 0] += 1
     others = table(n=shape[0])[["x0", "x1", "q1"]]
     thin = fw.MFA({"words": sparse.csr_array(counts), "others": others}, n_components=2)
-    assert sparse.issparse(thin._fit.axes.space.cells.counts)
+    assert sparse.issparse(thin.solution.axes.centred.cells.counts)
     words = pd.DataFrame(counts, others.index).add_prefix("words ")
     groups = {"words": fw.Group(words.columns, "counts"), "others": list(others)}
     same_results(thin, fw.MFA(words.join(others), groups, n_components=2))
@@ -34,6 +34,6 @@ def test_links_of_sparse_groups_equal_those_of_the_full_product(off, monkeypatch
     data = {"words": sparse.csr_array(words), "others": others, "tags": sparse.csr_array(tags)}
     options = {"supplementary": off, "supplementary_rows": ["r2"], "n_components": 2}
     full = fw.MFA(data, **options)
-    assert isinstance(full._fit.axes.products, products.TallProducts)
-    monkeypatch.setattr("factorwidgets.methods.analysis.products_for", products.ImplicitProducts)
+    assert isinstance(full.solution.axes.covariance, covariance.TallCovariance)
+    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", covariance.ImplicitCovariance)
     same_results(fw.MFA(data, **options), full)

@@ -8,8 +8,8 @@ import pandas as pd
 from ..arrays import Floats, Ints, Mask, count
 from ..tables.rows import HEAVILY_IMPUTED
 from . import palette
+from .context import ChartContext
 from .density import density
-from .drawing import Drawing
 from .panel import INK, MUTED, Colours, Marks, Window, text
 from .points import points
 from .stacking import rarity, scrambled, stack
@@ -29,19 +29,19 @@ _GOLDEN = 0.6180339887498949
 class Cloud:
     """All the rows' places on a map, with the axes stretched by ``stretch``."""
 
-    def __init__(self, drawing: Drawing, stretch: Floats | None = None) -> None:
-        self.drawing = drawing
-        self.stretch = np.ones(len(drawing.shown)) if stretch is None else stretch
-        scores = drawing.axes.scores(drawing.shown)
+    def __init__(self, context: ChartContext, stretch: Floats | None = None) -> None:
+        self.context = context
+        self.stretch = np.ones(len(context.shown)) if stretch is None else stretch
+        scores = context.axes.scores(context.shown)
         if stretch is not None:
             scores = [one * factor for one, factor in zip(scores, stretch, strict=True)]
         self.x = scores[0]
-        if drawing.flat:  # a strip plot: spread evenly, the same way each time
-            heights = self._ranks() * _GOLDEN % 1 - 0.5 if drawing.strip is None else drawing.strip
+        if context.flat:  # a strip plot: spread evenly, the same way each time
+            heights = self._ranks() * _GOLDEN % 1 - 0.5 if context.strip is None else context.strip
             self.y: Floats = heights * 0.6 * np.ptp(self.x)
         else:
             self.y = scores[1]
-        self.placed = ~drawing.fit.unplaced
+        self.placed = ~context.solution.unplaced
 
     def _ranks(self) -> Ints:
         """By place on the one axis, then by colour. A density image is the same in any order."""
@@ -60,14 +60,14 @@ class Cloud:
     @cached_property
     def visible(self) -> Mask:
         """The rows that the filters let through."""
-        drawing, view = self.drawing, self.drawing.view
+        context, view = self.context, self.context.view
         visible = self.placed & ("rows" not in view.hide)
         if "supplementary" in view.hide:
-            visible &= drawing.study.rows.active
+            visible &= context.prepared.rows.active
         if view.min_row_cos2:
-            visible &= drawing.row_measure("cos2") >= view.min_row_cos2
+            visible &= context.row_measure("cos2") >= view.min_row_cos2
         if view.top_rows:
-            contributions = np.nan_to_num(drawing.row_measure("contrib"), nan=-1)
+            contributions = np.nan_to_num(context.row_measure("contrib"), nan=-1)
             top = np.zeros_like(visible)
             top[_largest(np.where(visible, contributions, -2), view.top_rows)] = True
             visible &= top
@@ -85,9 +85,9 @@ class Cloud:
         self, window: Window, colours: Colours, caption: list[str]
     ) -> tuple[Marks, Ints, Marks]:
         """The marks, the row that each stands for, and the density image if one is needed."""
-        drawing, image = self.drawing, {}
+        context, image = self.context, {}
         wanted = self.visible
-        if wanted.sum() > MOST_MARKS and drawing.view.zoom:
+        if wanted.sum() > MOST_MARKS and context.view.zoom:
             wanted = wanted & window.holds(self.x, self.y)
         candidates = np.flatnonzero(wanted)
         rows: Ints = candidates
@@ -118,8 +118,8 @@ class Cloud:
 
     def _looks(self, rows: Ints | slice) -> Ints:
         """One number for rows of one colour and role. The last bit is left for the selection."""
-        looks = self.drawing.study.rows.supplementary[rows].astype(np.int16)
-        if classes := self.drawing.classes:
+        looks = self.context.prepared.rows.supplementary[rows].astype(np.int16)
+        if classes := self.context.classes:
             looks = looks << 10 | classes.codes[rows]
         return looks << 1
 
@@ -135,26 +135,26 @@ class Cloud:
         if len(sample) < len(rows) and len(pd.unique(self._keys(sample))) > MOST_MARKS:
             return None
         keys = self._keys(rows)
-        if self.drawing.selected is not None:
-            keys |= self.drawing.selected[rows]
+        if self.context.selected is not None:
+            keys |= self.context.selected[rows]
         owners, distinct = pd.factorize(keys)
         return owners if len(distinct) <= MOST_MARKS else None
 
     @cached_property
     def _class_sizes(self) -> Ints:
-        if (classes := self.drawing.classes) is None:
+        if (classes := self.context.classes) is None:
             return np.array([len(self.x)])
         return np.array([count(classes.codes == code) for code in range(len(classes.labels))])
 
     def _outermost(self, wanted: Mask) -> Ints:
         """The rows farthest out, the rarest classes, and some selected, found or supplementary."""
-        drawing, sizes = self.drawing, self._class_sizes
-        reach = drawing.row_squares if wanted.all() else np.where(wanted, drawing.row_squares, -1)
+        context, sizes = self.context, self._class_sizes
+        reach = context.row_squares if wanted.all() else np.where(wanted, context.row_squares, -1)
         rows = [_largest(reach, _OVER_DENSITY)]
         rare = (sizes * (sizes <= sizes[:, None])).sum(axis=1) <= _MOST_RARE
-        if drawing.classes and rare.any():
-            rows.append(np.flatnonzero(rare[drawing.classes.codes] & wanted))
-        for special in (drawing.selected, drawing.study.rows.supplementary, self._found):
+        if context.classes and rare.any():
+            rows.append(np.flatnonzero(rare[context.classes.codes] & wanted))
+        for special in (context.selected, context.prepared.rows.supplementary, self._found):
             if special is not None and len(some := np.flatnonzero(special & wanted)):
                 draw = scrambled(self._keys(some)).astype(float)
                 rows.append(some[_largest(draw, _MOST_SPECIAL)])
@@ -162,9 +162,9 @@ class Cloud:
 
     @cached_property
     def _found(self) -> Mask | None:
-        if not (words := self.drawing.view.find):
+        if not (words := self.context.view.find):
             return None
-        names = self.drawing.source.row_names.to_flat_index().astype(str)
+        names = self.context.source.row_names.to_flat_index().astype(str)
         return np.asarray(names.str.contains(words, case=False, regex=False, na=False), dtype=bool)
 
     def _speakers(self, rows: Ints, owners: Ints, counts: Ints) -> tuple[Ints, list[str]]:
@@ -172,7 +172,7 @@ class Cloud:
 
         It is a row that was searched for, or else the first by name.
         """
-        labels = self.drawing.source.row_names
+        labels = self.context.source.row_names
         speakers = np.empty(len(counts), dtype=np.intp)
         speakers[owners[::-1]] = rows[::-1]
         named = counts <= _MOST_NAMED
@@ -194,7 +194,7 @@ class Cloud:
         self, members: Ints, owners: Ints, colours: Colours, window: Window, over_image: bool
     ) -> tuple[Marks, Ints]:
         """``owners`` number the mark of each of the ``members``."""
-        drawing, view, classes = self.drawing, self.drawing.view, self.drawing.classes
+        context, view, classes = self.context, self.context.view, self.context.classes
         counts = np.bincount(owners)
         rows, names = self._speakers(members, owners, counts)
         keys: object = colours.key("rows", palette.NEUTRAL, listed=False)
@@ -209,42 +209,42 @@ class Cloud:
         size = 10.0 if over_image else float(np.clip(900 / np.sqrt(in_view + 1), 12, 45))
         amounts = counts.astype(float)
         if view.size:
-            amounts = np.bincount(owners, np.nan_to_num(drawing.row_measure(view.size, members)))
+            amounts = np.bincount(owners, np.nan_to_num(context.row_measure(view.size, members)))
         if view.size or counts.max(initial=0) > 1:
             largest = 320 if view.size else min(size * counts.max(), 320)
             sizes = np.maximum(largest * amounts / (amounts.max(initial=0) or 1), 9)
         else:
             sizes = np.full(len(rows), size)
 
-        selected = np.zeros(len(rows), bool) if drawing.selected is None else drawing.selected[rows]
+        selected = np.zeros(len(rows), bool) if context.selected is None else context.selected[rows]
         tiers = rarity(self._class_sizes)[classes.codes[rows] if classes else np.zeros_like(rows)]
         places, sizes = self._places(rows), np.maximum(sizes, _LEAST_RARE * (tiers > 1))
         sizes, depths = stack(places, self._looks(rows), tiers + 64 * selected, sizes)
-        contributions = drawing.row_measure("contrib", rows)
-        reach = np.nan_to_num(contributions) if drawing.method == "CA" else x**2 + y**2
+        contributions = context.row_measure("contrib", rows)
+        reach = np.nan_to_num(contributions) if context.method == "CA" else x**2 + y**2
         # Row numbers say nothing, so they are only written when there are few in view.
-        numbered = drawing.source.row_names.dtype.kind in "iu"
+        numbered = context.source.row_names.dtype.kind in "iu"
         labelled = not over_image and in_view <= (40 if numbered else 400)
         priority = labelled * (0.01 + reach / (reach.max(initial=0) or 1))
         priority += 4 * selected * (labelled or selected.sum() <= 20)
         uncertain = np.zeros(len(rows), dtype=bool)
-        if drawing.study.imputes:
-            uncertain = drawing.analysis.rows._array("imputed")[rows] >= HEAVILY_IMPUTED
+        if context.prepared.imputes:
+            uncertain = context.analysis.rows.array("imputed")[rows] >= HEAVILY_IMPUTED
         table = points(
             id=[f"r{row}" for row in rows.tolist()],
             name=names,
             x=x,
             y=y,
             key=keys,
-            label_key=INK if drawing.method == "CA" else MUTED,
+            label_key=INK if context.method == "CA" else MUTED,
             shape=np.where(uncertain, "cross", "circle").astype(object),
             size=np.maximum(sizes, _LEAST_CROSS * uncertain),
             solid=(tiers > 1) | pd.Index(places).duplicated(keep=False),
             depth=depths - len(rows),  # under every other kind of mark
-            hollow=drawing.study.rows.supplementary[rows],
-            faded=~selected & (drawing.selected is not None),
+            hollow=context.prepared.rows.supplementary[rows],
+            faded=~selected & (context.selected is not None),
             selected=selected,
-            cos2=drawing.row_measure("cos2", rows),
+            cos2=context.row_measure("cos2", rows),
             contrib=contributions,
             priority=priority,
         )
@@ -252,14 +252,14 @@ class Cloud:
         return table, rows
 
     def _density(self, rows: Ints | slice, window: Window, caption: list[str]) -> Marks:
-        classes, selected, x = self.drawing.classes, self.drawing.selected, self.x[rows]
+        classes, selected, x = self.context.classes, self.context.selected, self.x[rows]
         caption.append(f"density of {len(x):,} rows, with the outermost as points")
         caption += ["rare colours count as much as common ones"] if classes else []
         codes, colours = (
             (classes.codes[rows], classes.colours) if classes else (None, [palette.NEUTRAL])
         )
-        lit = None if selected is None else selected[rows]
-        return density(x, self.y[rows], codes, colours, lit, window)
+        highlighted = None if selected is None else selected[rows]
+        return density(x, self.y[rows], codes, colours, highlighted, window)
 
 
 def _largest(values: Floats, most: int) -> Ints:

@@ -4,17 +4,17 @@ import numpy as np
 
 from ..errors import plural
 from . import palette
-from .drawing import Drawing
+from .context import ChartContext
 from .panel import INK, MUTED, Colours, Panel, marks, stacked, text
 from .points import words
 
 
-def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
+def dendrogram(context: ChartContext, size: tuple[int, int]) -> Panel:
     """As many tips as the width has room for; a tip that holds several rows says how many.
 
     Under the cut, a branch has the colour of most of its rows, as the clustering labels them.
     """
-    clustering, colours = drawing.clustering, Colours()
+    clustering, colours = context.clustering, Colours()
     tree, k = clustering._tree, clustering.n_clusters
     (pairs, gains), n = tree.merges, tree.n_leaves
     n_tips = min(n, max(size[0] // 12, k))
@@ -60,7 +60,7 @@ def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
         marks(x=x, y=y, x2=x2, y2=y2, key=key),
         marks(x=0, y=cut, x2=n_tips, y2=cut, key=MUTED),
     ]
-    names = drawing.source.row_names
+    names = context.source.row_names
     labels = words(
         x=np.arange(n_tips) + 0.5,
         y=0,
@@ -77,7 +77,7 @@ def dendrogram(drawing: Drawing, size: tuple[int, int]) -> Panel:
     caption = [] if tree.exact else [f"on {n} groups of rows made by k-means"]
     if moved := int((clustering._of_leaf[tree.leaf] != codes).sum()):
         caption.append(f"after the cut, k-means moved {plural(moved, 'row')} to another cluster")
-    title = drawing.view.titles.get("dendrogram", "Ward’s tree")
+    title = context.view.titles.get("dendrogram", "Ward’s tree")
     data = {"links": stacked(links), "words": labels}
     limits = (0, n_tips, 0, 1.03 * top)
     return Panel(

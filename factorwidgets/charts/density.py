@@ -13,7 +13,12 @@ from .panel import Marks, Window, marks
 
 
 def density(
-    x: Floats, y: Floats, codes: Ints | None, colours: list[str], lit: Mask | None, window: Window
+    x: Floats,
+    y: Floats,
+    codes: Ints | None,
+    colours: list[str],
+    highlighted: Mask | None,
+    window: Window,
 ) -> Marks:
     """An image in cells of 2.5 pixels, opaque where rows are many. ``codes`` index ``colours``.
 
@@ -36,8 +41,8 @@ def density(
     pixels = np.zeros((width * height, 4), dtype=np.uint8)
     pixels[filled, :3] = (palette.rgb(colours).T @ shares / shares.sum(axis=0)).T.round()
     pixels[filled, 3] = 20 + 215 * logs.max(axis=0)
-    if lit is not None:
-        pixels[np.bincount(cells[lit], minlength=len(pixels)) == 0, 3] //= 3
+    if highlighted is not None:
+        pixels[np.bincount(cells[highlighted], minlength=len(pixels)) == 0, 3] //= 3
     return marks(
         x=window.left,
         x2=window.left + width / step,

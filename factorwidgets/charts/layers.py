@@ -7,43 +7,45 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ratio
 from . import palette
-from .drawing import MEASURES, Drawing
+from .context import MEASURES, ChartContext
 from .panel import INK, Colours, Marks, marks, text
 from .points import ellipse, links, path, points
 
 _MOST_ARROWS = 150
 _MOST_POINTS = 200
-_MOST_STARS = 4_800
+_MOST_PARTIAL = 4_800
 _MOST_REGIONS = 40
 
 
 class Layers:
     """Collects the marks of one map."""
 
-    def __init__(self, drawing: Drawing, on_circle: bool = False) -> None:
-        self.drawing, self.view, self.on_circle = drawing, drawing.view, on_circle
+    def __init__(self, context: ChartContext, on_circle: bool = False) -> None:
+        self.context, self.view, self.on_circle = context, context.view, on_circle
         self.colours, self.caption = Colours(), list[str]()
         self.points: list[Marks] = []
         self.links: list[Marks] = []
         self.paths: list[Marks] = []
-        self.stars: list[Marks] = []  # the partial points, each shown while its owner is lit
+        self.partial_points: list[
+            Marks
+        ] = []  # the partial points, each shown while its owner is lit
 
     def columns(self, coord: Floats, as_arrows: Any, beside_rows: bool = False) -> None:
         """``as_arrows`` marks the columns that are arrows; the others are points."""
-        drawing, columns = self.drawing, self.drawing.analysis.columns
+        context, columns = self.context, self.context.analysis.columns
         as_arrows = np.broadcast_to(as_arrows, len(coord))
         most = _MOST_ARROWS if as_arrows.any() else _MOST_POINTS
         lines = self._chosen(columns, coord, "columns", most)
-        positions = drawing.study.table.variable[columns._columns[lines]]
-        listed = not (beside_rows and drawing.classes)
+        positions = context.prepared.table.variable[columns.columns[lines]]
+        listed = not (beside_rows and context.classes)
         self._add(
             columns,
             lines,
             coord,
             as_arrows[lines],
             id=[f"v{position}" for position in positions.tolist()],
-            name=[text(name) for name in columns._index[lines].tolist()],
-            owner=drawing.owners(positions),
+            name=[text(name) for name in columns.labels[lines].tolist()],
+            owner=context.owners(positions),
             key=self._keys(columns, lines, positions, listed, beside_rows),
             shape="diamond",
             bold=beside_rows,
@@ -51,11 +53,11 @@ class Layers:
 
     def categories(self, coord: Floats, beside_rows: bool = False) -> Ints:
         """Returns the lines of ``analysis.categories`` that are drawn."""
-        drawing, categories = self.drawing, self.drawing.analysis.categories
+        context, categories = self.context, self.context.analysis.categories
         lines = self._chosen(categories, coord, "categories", _MOST_POINTS)
-        table = drawing.study.table
-        positions = table.variable[categories._columns[lines]]
-        pairs = [(text(name), text(level)) for name, level in categories._index[lines].tolist()]
+        table = context.prepared.table
+        positions = table.variable[categories.columns[lines]]
+        pairs = [(text(name), text(level)) for name, level in categories.labels[lines].tolist()]
         names = [f"{name}: {level}" for name, level in pairs]
         # A level speaks for itself unless it is a code, a yes or no, or shared between variables.
         uses, brief = Counter(level for _, level in pairs), _brief({name for name, _ in pairs})
@@ -66,32 +68,32 @@ class Layers:
             for name, level in pairs
         ]
 
-        classes = drawing.classes if beside_rows else None
+        classes = context.classes if beside_rows else None
         keys = self._keys(categories, lines, positions, classes is None, beside_rows)
         if classes:  # their colours would read as the rows' own
             keys = [INK] * len(lines)
-            for at in np.flatnonzero(positions == drawing.colour_column):
+            for at in np.flatnonzero(positions == context.colour_column):
                 assert classes.of_level is not None
-                first = np.searchsorted(table.variable[drawing.axes.space.levels], positions[at])
-                code = classes.of_level[categories._levels[lines[at]] - first]
+                first = np.searchsorted(table.variable[context.axes.centred.levels], positions[at])
+                code = classes.of_level[categories.levels[lines[at]] - first]
                 keys[at] = self.colours.key(classes.labels[code], classes.colours[code], False)
         self._add(
             categories,
             lines,
             coord,
             np.zeros(len(lines), dtype=bool),
-            id=[f"k{level}" for level in categories._levels[lines].tolist()],
+            id=[f"k{level}" for level in categories.levels[lines].tolist()],
             name=names,
             label=labels,
-            owner=drawing.owners(positions),
+            owner=context.owners(positions),
             key=keys,
             shape="square",
             bold=1,
             boost=1,
         )
-        if self.view.join and not drawing.flat:
+        if self.view.join and not context.flat:
             for position in np.unique(positions).tolist():
-                levels, own = drawing.source.levels(position), np.flatnonzero(positions == position)
+                levels, own = context.source.levels(position), np.flatnonzero(positions == position)
                 own = own[[pairs[at][1] != "(missing)" for at in own]]
                 if levels.ordered and len(own) > 2:
                     key = INK if classes else keys[own[0]]
@@ -99,54 +101,54 @@ class Layers:
         return lines
 
     def variables(self) -> None:
-        drawing, variables = self.drawing, self.drawing.analysis.variables
-        coord = drawing.plane(variables, "coord")
+        context, variables = self.context, self.context.analysis.variables
+        coord = context.plane(variables, "coord")
         lines = self._chosen(variables, coord, "variables", _MOST_POINTS)
-        positions = variables._positions[lines]
+        positions = variables.positions[lines]
         self._add(
             variables,
             lines,
             coord,
             np.zeros(len(lines), dtype=bool),
             id=[f"v{position}" for position in positions.tolist()],
-            name=[text(name) for name in variables._index[lines].tolist()],
-            owner=drawing.owners(positions),
-            key=drawing.variable_keys(self.colours, positions),
+            name=[text(name) for name in variables.labels[lines].tolist()],
+            owner=context.owners(positions),
+            key=context.variable_keys(self.colours, positions),
             shape="diamond",
         )
 
     def groups(self) -> None:
-        drawing = self.drawing
-        assert drawing.mfa is not None
-        groups = drawing.mfa.groups
+        context = self.context
+        assert context.mfa is not None
+        groups = context.mfa.groups
         numbers = range(len(groups))
         self._add(
             groups,
             np.arange(len(groups)),
-            drawing.plane(groups, "coord"),
+            context.plane(groups, "coord"),
             np.zeros(len(groups), dtype=bool),
             id=[f"g{group}" for group in numbers],
-            name=[text(name) for name in drawing.group_names],
+            name=[text(name) for name in context.group_names],
             owner=[f"g{group}" for group in numbers],
-            key=[drawing.group_key(self.colours, group, listed=False) for group in numbers],
+            key=[context.group_key(self.colours, group, listed=False) for group in numbers],
             shape="diamond",
             size=90,
             # Lg of a table too large for its cross-products would hold up every click.
-            **({} if drawing.axes.complete else {"cos2": np.nan}),
+            **({} if context.axes.complete else {"cos2": np.nan}),
             bold=1,
         )
 
     def partial_axes(self) -> None:
         """The first two axes of each group, and any later one that lies near this plane."""
-        drawing = self.drawing
-        assert drawing.mfa is not None
-        axes = drawing.mfa.partial_axes
-        coord, labels = drawing.plane(axes, "cor"), axes._index.tolist()
-        if drawing.bootstrap:
+        context = self.context
+        assert context.mfa is not None
+        axes = context.mfa.partial_axes
+        coord, labels = context.plane(axes, "cor"), axes.labels.tolist()
+        if context.bootstrap:
             self._note("no regions for the groups’ own axes")
         near = (coord**2).sum(axis=1) > 0.25
         lines = np.flatnonzero(near | [axis in ("dim1", "dim2") for _, axis in labels])
-        groups = [drawing.group_names.index(labels[line][0]) for line in lines]
+        groups = [context.group_names.index(labels[line][0]) for line in lines]
         self._add(
             axes,
             lines,
@@ -155,82 +157,84 @@ class Layers:
             id=[f"a{group}.{labels[line][1]}" for group, line in zip(groups, lines, strict=True)],
             name=[f"{text(labels[line][0])} {labels[line][1][3:]}" for line in lines],
             owner=[f"g{group}" for group in groups],
-            key=[drawing.group_key(self.colours, group) for group in groups],
+            key=[context.group_key(self.colours, group) for group in groups],
             shape="diamond",
             cos2=(coord[lines] ** 2).sum(axis=1),
         )
 
-    def row_stars(self, rows: Ints, centres: Marks, stretch: Floats) -> None:
+    def partial_rows(self, rows: Ints, centres: Marks, stretch: Floats) -> None:
         """The partial points of those rows, whose marks are ``centres``."""
-        drawing = self.drawing
-        if drawing.mfa is None or not len(rows):
+        context = self.context
+        if context.mfa is None or not len(rows):
             return
-        groups, names = drawing.mfa.groups, drawing.mfa._balance.active
+        groups, names = context.mfa.groups, context.mfa.balance.active
         lines = np.argsort(-centres["priority"] - 9 * centres["selected"], kind="stable")
-        lines = np.sort(lines[: _MOST_STARS // len(names)])
-        loadings = [groups._loadings(name)[:, drawing.shown] * stretch for name in names]
-        ends = drawing.axes.of_rows(
-            rows[lines], lambda s: np.array([s.scores(w) for w in loadings])
+        lines = np.sort(lines[: _MOST_PARTIAL // len(names)])
+        coefficients = [
+            groups.partial_coefficients(name)[:, context.shown] * stretch for name in names
+        ]
+        ends = context.axes.of_rows(
+            rows[lines], lambda s: np.array([s.scores(w) for w in coefficients])
         )
-        self._add_stars(centres, lines, ends.transpose(0, 2, 1))
+        self._add_partial(centres, lines, ends.transpose(0, 2, 1))
 
-    def category_stars(self, lines: Ints, stretch: Floats) -> None:
+    def partial_categories(self, lines: Ints, stretch: Floats) -> None:
         """The partial points of the categories that were just added."""
-        if (mfa := self.drawing.mfa) is not None and len(lines):
-            partial = [mfa.categories._partial(name) for name in mfa._balance.active]
-            ends = np.array(partial)[:, lines][..., self.drawing.shown] * stretch
-            kept = np.arange(min(len(lines), _MOST_STARS // len(ends)))
-            self._add_stars(self.points[-1], kept, ends[:, kept])
+        if (mfa := self.context.mfa) is not None and len(lines):
+            partial = [mfa.categories.partial(name) for name in mfa.balance.active]
+            ends = np.array(partial)[:, lines][..., self.context.shown] * stretch
+            kept = np.arange(min(len(lines), _MOST_PARTIAL // len(ends)))
+            self._add_partial(self.points[-1], kept, ends[:, kept])
 
-    def _add_stars(self, centres: Marks, lines: Ints, ends: Floats) -> None:
-        drawing = self.drawing
-        assert drawing.mfa is not None
-        for name, end in zip(drawing.mfa._balance.active, ends, strict=True):
-            group = drawing.group_names.index(name)
-            self.stars.append(
+    def _add_partial(self, centres: Marks, lines: Ints, ends: Floats) -> None:
+        context = self.context
+        assert context.mfa is not None
+        for name, end in zip(context.mfa.balance.active, ends, strict=True):
+            group = context.group_names.index(name)
+            self.partial_points.append(
                 marks(
                     of=centres["id"][lines],
                     x=centres["x"][lines],
                     y=centres["y"][lines],
                     x2=end[:, 0],
-                    y2=centres["y"][lines] if drawing.flat else end[:, 1],
-                    key=drawing.group_key(self.colours, group, listed=False),
+                    y2=centres["y"][lines] if context.flat else end[:, 1],
+                    key=context.group_key(self.colours, group, listed=False),
                 )
             )
 
     def _chosen(self, elements: Any, coord: Floats, what: str, most: int) -> Ints:
         """The lines that pass the filters; of too many, the most important."""
-        drawing, view = self.drawing, self.view
-        supplementary = elements._array("supplementary")
+        context, view = self.context, self.view
+        supplementary = elements.array("supplementary")
         wanted = np.isfinite(coord).all(axis=1) & (what not in view.hide)
         if "supplementary" in view.hide:
             wanted &= ~supplementary
         if view.min_column_cos2:
-            wanted &= drawing.plane(elements, "cos2").sum(axis=1) >= view.min_column_cos2
+            wanted &= context.plane(elements, "cos2").sum(axis=1) >= view.min_column_cos2
         lines = np.flatnonzero(wanted)
         most = min(view.top_columns or most, 240)
         if len(lines) <= most:
             return lines
-        importance = np.nan_to_num(drawing.contribution(elements), nan=-1)
+        importance = np.nan_to_num(context.contribution(elements), nan=-1)
         reason = "contribute most"
         if not view.top_columns and supplementary.any():  # those have no contribution
-            importance = np.nan_to_num(drawing.plane(elements, "cos2").sum(axis=1))
+            importance = np.nan_to_num(context.plane(elements, "cos2").sum(axis=1))
             reason = "are shown best"
         if view.find:
             words = view.find.casefold()
-            importance += [1e3 * (words in text(n).casefold()) for n in elements._index.tolist()]
+            importance += [1e3 * (words in text(n).casefold()) for n in elements.labels.tolist()]
         self.caption.append(f"the {most} of {len(lines):,} {what} that {reason}")
         return np.sort(lines[np.argpartition(-importance[lines], most)[:most]])
 
     def _keys(
         self, elements: Any, lines: Ints, positions: Ints, listed: bool, beside_rows: bool
     ) -> list[str]:
-        drawing, measure = self.drawing, self.drawing.measure
+        context, measure = self.context, self.context.measure
         if not measure or beside_rows:
-            return drawing.variable_keys(self.colours, positions, listed)
-        values = drawing.contribution(elements)
+            return context.variable_keys(self.colours, positions, listed)
+        values = context.contribution(elements)
         if measure == "cos2":
-            values = drawing.plane(elements, "cos2").sum(axis=1)
+            values = context.plane(elements, "cos2").sum(axis=1)
         classes = palette.of_numbers(MEASURES[measure], values[lines])
         self.colours.title = classes.title
         keys = [
@@ -241,18 +245,18 @@ class Layers:
     def _add(
         self, elements: Any, lines: Ints, coord: Floats, arrows: Any, boost: float = 0, **own: Any
     ) -> None:
-        drawing, view = self.drawing, self.view
+        context, view = self.context, self.view
         x = coord[lines, 0]
-        if drawing.flat:  # one under the other, in order
+        if context.flat:  # one under the other, in order
             ranks = np.argsort(np.argsort(x, kind="stable")) - (len(x) - 1) / 2
             y = ranks / max(len(x), 4) * 1.2 * np.abs(x).max(initial=0)
         else:
             y = coord[lines, 1]
         if "cos2" not in own:
-            own["cos2"] = drawing.plane(elements, "cos2")[lines].sum(axis=1)
-        contributions = drawing.contribution(elements)[lines]
-        hollow = elements._array("supplementary")[lines]
-        reach = x**2 if drawing.flat else x**2 + y**2
+            own["cos2"] = context.plane(elements, "cos2")[lines].sum(axis=1)
+        contributions = context.contribution(elements)[lines]
+        hollow = elements.array("supplementary")[lines]
+        reach = x**2 if context.flat else x**2 + y**2
         reach = np.where(hollow | arrows, reach / (reach.max(initial=0) or 1), 0)
         rank = np.where(hollow | arrows, reach, 0.99 * np.nan_to_num(contributions) / 100)
         table = points(
@@ -265,14 +269,14 @@ class Layers:
             **own,
         )
         if view.size and (view.size == "contrib" or hasattr(type(elements), "mass")):
-            amounts = contributions if view.size == "contrib" else elements._array("mass")[lines]
+            amounts = contributions if view.size == "contrib" else elements.array("mass")[lines]
             amounts = np.nan_to_num(amounts)
             table["size"] = np.maximum(300 * amounts / (amounts.max(initial=0) or 1), 20)
         if view.highlight:
             table["faded"] = (table["owner"] != view.highlight) & (table["id"] != view.highlight)
             table["priority"] += 3 * ~table["faded"]
         if arrows.any():
-            start = y if drawing.flat else np.zeros(len(y))
+            start = y if context.flat else np.zeros(len(y))
             table["shape"][arrows] = "triangle-up"
             table["size"][arrows] = 42 if len(x) < 40 else np.where(hollow[arrows], 10, 26)
             table["angle"][arrows] = np.degrees(np.arctan2(x, y - start))[arrows]
@@ -282,19 +286,19 @@ class Layers:
             opacity = np.where(dashed, 0.6, 0.8) if len(x) < 40 else np.where(dashed, 0.22, 0.4)
             self.links.append(links(**shafts, **ends, dashed=dashed, opacity=opacity))
         self.points.append(table)
-        for name in ("columns", "categories", "variables", "groups") if drawing.bootstrap else ():
-            if elements is getattr(drawing.analysis, name, None):
+        for name in ("columns", "categories", "variables", "groups") if context.bootstrap else ():
+            if elements is getattr(context.analysis, name, None):
                 # Every map draws a result table, or a multiple of it on each axis.
                 aid = "cor" if self.on_circle else "coord"
-                stretch = ratio(coord[lines], drawing.plane(elements, aid)[lines], undefined=1)
+                stretch = ratio(coord[lines], context.plane(elements, aid)[lines], undefined=1)
                 self.regions(name, aid, lines, table, stretch)
 
     def regions(self, name: str, aid: str, lines: Ints, table: Marks, stretch: Any = 1) -> None:
         """Bootstrap ellipses around ``table``, which draws those lines of a result, stretched."""
-        drawing, bootstrap = self.drawing, self.drawing.bootstrap
+        context, bootstrap = self.context, self.context.bootstrap
         if bootstrap is None or not len(lines):
             return
-        if drawing.flat:
+        if context.flat:
             self._note("bootstrap regions need two axes")
             return
         if (name, aid) not in bootstrap._tables:
@@ -303,7 +307,7 @@ class Layers:
         wanted = np.flatnonzero(table["faded"] == 0)
         found = np.array([self.view.find.casefold() in one.casefold() for one in table["name"]])
         kept = wanted[np.lexsort((-_importance(table)[wanted], ~found[wanted]))[:_MOST_REGIONS]]
-        shapes = bootstrap._tables[name, aid]._shapes(drawing.shown, self.view.level, lines[kept])
+        shapes = bootstrap._tables[name, aid]._shapes(context.shown, self.view.level, lines[kept])
         factors = np.broadcast_to(stretch, (len(lines), 2))[kept]
         for at, shape, factor in zip(kept, shapes, factors, strict=True):
             centre = np.array([table["x"][at], table["y"][at]])

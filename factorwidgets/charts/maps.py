@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ratio
 from ..errors import listing
-from ..methods.mfa_results import disagreement
+from ..results.groups import disagreement
 from . import labels
 from .cloud import Cloud
-from .drawing import Drawing
+from .context import ChartContext
 from .layers import Layers
 from .outlines import outlines
 from .panel import INK, MUTED, Frame, Marks, Panel, Size, Window, length, stacked, subset, text
@@ -20,135 +20,141 @@ _FEW = 6
 _LONGEST_EXTRA = 1.5  # times the longest active arrow
 
 
-def rows(drawing: Drawing, size: Size, with_categories: bool | None = None) -> Panel:
+def rows(context: ChartContext, size: Size, with_categories: bool | None = None) -> Panel:
     """The rows, with each category at the mean of its rows."""
-    layers, categories = Layers(drawing), drawing.analysis.categories
+    layers, categories = Layers(context), context.analysis.categories
     if with_categories is None:
-        with_categories = drawing.method != "MCA"
+        with_categories = context.method != "MCA"
     title = "Rows"
     if with_categories and len(categories):
-        lines = layers.categories(categories._means[:, drawing.shown], beside_rows=True)
-        layers.category_stars(lines, np.ones(len(drawing.shown)))
+        lines = layers.categories(categories.means[:, context.shown], beside_rows=True)
+        layers.partial_categories(lines, np.ones(len(context.shown)))
         title = "Rows and categories"
-    return _panel("rows", title, layers, size, Cloud(drawing))
+    return _panel("rows", title, layers, size, Cloud(context))
 
 
-def columns(drawing: Drawing, size: Size) -> Panel:
+def columns(context: ChartContext, size: Size) -> Panel:
     """Numbers in the correlation circle; counts, and unscaled numbers, at their coordinates."""
-    layers, elements = Layers(drawing), drawing.analysis.columns
-    if not len(drawing.study.table.numeric) or drawing.method == "CA":
-        measures = elements._columns < drawing.axes.space.numbers.stop
-        layers.columns(drawing.plane(elements, "coord"), as_arrows=measures)
+    layers, elements = Layers(context), context.analysis.columns
+    if not len(context.prepared.table.numeric) or context.method == "CA":
+        measures = elements.columns < context.axes.centred.numbers.stop
+        layers.columns(context.plane(elements, "coord"), as_arrows=measures)
         return _panel("columns", "Columns", layers, size)
-    if drawing.method == "PCA" and not drawing.study.options.scale:
-        layers.columns(_reined(layers, drawing.plane(elements, "coord")), as_arrows=True)
+    if context.method == "PCA" and not context.prepared.options.scale:
+        layers.columns(_reined(layers, context.plane(elements, "coord")), as_arrows=True)
         return _panel("columns", "Columns, in their own units", layers, size)
-    layers = Layers(drawing, on_circle=True)
-    layers.columns(drawing.plane(elements, "cor"), as_arrows=True)
+    layers = Layers(context, on_circle=True)
+    layers.columns(context.plane(elements, "cor"), as_arrows=True)
     return _panel("columns", "Correlations with the axes", layers, size, frame=_circle(layers))
 
 
-def categories(drawing: Drawing, size: Size) -> Panel:
-    layers = Layers(drawing)
-    lines = layers.categories(drawing.plane(drawing.analysis.categories, "coord"))
-    layers.category_stars(lines, np.ones(len(drawing.shown)))
+def categories(context: ChartContext, size: Size) -> Panel:
+    layers = Layers(context)
+    lines = layers.categories(context.plane(context.analysis.categories, "coord"))
+    layers.partial_categories(lines, np.ones(len(context.shown)))
     return _panel("categories", "Categories", layers, size)
 
 
-def variables(drawing: Drawing, size: Size) -> Panel:
-    layers, table = Layers(drawing), drawing.study.table
+def variables(context: ChartContext, size: Size) -> Panel:
+    layers, table = Layers(context), context.prepared.table
     layers.variables()
     kinds = {"r²": len(table.numeric) + len(table.counted), "η²": len(table.categorical)}
     title = f"Variables: {' and '.join(name for name, count in kinds.items() if count)}"
     return _panel("variables", title, layers, size)
 
 
-def groups(drawing: Drawing, size: Size) -> Panel:
-    layers = Layers(drawing)
+def groups(context: ChartContext, size: Size) -> Panel:
+    layers = Layers(context)
     layers.groups()
-    frame = Frame(0.5, 0, 1.2, 1.2) if drawing.flat else Frame(0.5, 0.5, 1.2, 1.2)
+    frame = Frame(0.5, 0, 1.2, 1.2) if context.flat else Frame(0.5, 0.5, 1.2, 1.2)
     return _panel("groups", "Groups", layers, size, frame=frame)
 
 
-def partial_axes(drawing: Drawing, size: Size) -> Panel:
-    layers = Layers(drawing)
+def partial_axes(context: ChartContext, size: Size) -> Panel:
+    layers = Layers(context)
     layers.partial_axes()
     return _panel("partial_axes", "Each group’s own axes", layers, size, frame=_circle(layers))
 
 
-def partial_rows(drawing: Drawing, size: Size) -> Panel:
+def partial_rows(context: ChartContext, size: Size) -> Panel:
     """The selected rows as each group sees them; without a selection, the most disputed."""
-    assert drawing.mfa is not None
-    selected, caption = drawing.selected, []
+    assert context.mfa is not None
+    selected, caption = context.selected, []
     if selected is None:
-        within = disagreement(drawing.mfa.rows, drawing.mfa.groups, drawing.shown)
+        within = disagreement(context.mfa.rows, context.mfa.groups, context.shown)
         selected = np.zeros(len(within), dtype=bool)
         selected[np.argpartition(-within, min(_FEW, len(within) - 1))[:_FEW]] = True
         caption = [f"the {selected.sum()} rows on which the groups differ most"]
-    view = replace(drawing.view, color=None, ellipses=None)
-    lit = Drawing(drawing.analysis, view, selected, bootstrap=drawing.bootstrap)
-    layers = Layers(lit)
+    view = replace(context.view, color=None, ellipses=None)
+    highlighted = ChartContext(context.analysis, view, selected, bootstrap=context.bootstrap)
+    layers = Layers(highlighted)
     layers.caption += caption
-    return _panel("partial_rows", "Partial points of rows", layers, size, Cloud(lit), starred=True)
+    return _panel(
+        "partial_rows", "Partial points of rows", layers, size, Cloud(highlighted), partial_map=True
+    )
 
 
-def partial_categories(drawing: Drawing, size: Size) -> Panel:
-    view = replace(drawing.view, color=None)
-    layers = Layers(Drawing(drawing.analysis, view, bootstrap=drawing.bootstrap))
-    lines = layers.categories(drawing.plane(drawing.analysis.categories, "coord"))
-    layers.category_stars(lines, np.ones(len(drawing.shown)))
+def partial_categories(context: ChartContext, size: Size) -> Panel:
+    view = replace(context.view, color=None)
+    layers = Layers(ChartContext(context.analysis, view, bootstrap=context.bootstrap))
+    lines = layers.categories(context.plane(context.analysis.categories, "coord"))
+    layers.partial_categories(lines, np.ones(len(context.shown)))
     table = layers.points[-1]
     table["key"][:] = table["label_key"][:] = INK
     table["selected"] = table["faded"] == 0
     layers.colours.legend.clear()
-    return _panel("partial_categories", "Partial points of categories", layers, size, starred=True)
+    return _panel(
+        "partial_categories", "Partial points of categories", layers, size, partial_map=True
+    )
 
 
-def biplot(drawing: Drawing, size: Size, name: str = "biplot") -> Panel:
+def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
     """Rows, columns and categories together, in the view's scaling."""
-    analysis, scaling, layers = drawing.analysis, drawing.view.scaling, Layers(drawing)
-    roots = np.sqrt(drawing.values)
-    cloud = Cloud(drawing, 1 / roots if scaling == "column-principal" else None)
+    analysis, scaling, layers = context.analysis, context.view.scaling, Layers(context)
+    roots = np.sqrt(context.values)
+    cloud = Cloud(context, 1 / roots if scaling == "column-principal" else None)
 
     def scaled(elements: Any, principal: Floats) -> Floats:
         if scaling in ("symmetric", "column-principal"):
             return principal
         if scaling == "row-principal":
             return principal / roots
-        masses = np.where(elements._array("supplementary"), np.nan, elements._array("mass"))
+        masses = np.where(elements.array("supplementary"), np.nan, elements.array("mass"))
         return principal / roots * np.sqrt(masses)[:, None]
 
     if len(analysis.columns):
-        coord = scaled(analysis.columns, drawing.plane(analysis.columns, "coord"))
-        arrows = analysis.columns._columns < drawing.axes.space.numbers.stop
-        if drawing.mfa:
-            coord = _in_common_units(drawing, coord)
+        coord = scaled(analysis.columns, context.plane(analysis.columns, "coord"))
+        arrows = analysis.columns.columns < context.axes.centred.numbers.stop
+        if context.mfa:
+            coord = _in_common_units(context, coord)
         coord = _reined(layers, coord)
-        stretched = arrows | (drawing.mfa is not None)
+        stretched = arrows | (context.mfa is not None)
         factor = _stretch(np.nan_to_num(coord[stretched]), cloud)
         if factor != 1:
             coord = np.where(stretched[:, None], coord * factor, coord)
             layers.caption.append(f"{'arrows' if arrows.all() else 'columns'} × {factor:g}")
         layers.columns(coord, arrows, beside_rows=True)
     if len(levels := analysis.categories):
-        coord = levels._means[:, drawing.shown] * cloud.stretch
-        if drawing.method == "MCA":
+        coord = levels.means[:, context.shown] * cloud.stretch
+        if context.method == "MCA":
             symmetric = scaling == "symmetric"
-            means = levels._means[:, drawing.shown]
-            coord = drawing.plane(levels, "coord") if symmetric else scaled(levels, means / roots)
+            means = levels.means[:, context.shown]
+            coord = context.plane(levels, "coord") if symmetric else scaled(levels, means / roots)
         layers.categories(coord, beside_rows=True)
     return _panel(name, f"Biplot: {scaling} scaling", layers, size, cloud)
 
 
-def _in_common_units(drawing: Drawing, coord: Floats) -> Floats:
+def _in_common_units(context: ChartContext, coord: Floats) -> Floats:
     """Unscaled groups keep their own units, which cannot share a map: weigh them as MFA does."""
-    assert drawing.mfa is not None
-    if drawing.view.scaling == "contribution" or drawing.fit.weighting.scaled.sum() == len(coord):
+    assert context.mfa is not None
+    if context.view.scaling == "contribution" or context.solution.triplet.scaled.sum() == len(
+        coord
+    ):
         return coord
-    balance, weights = drawing.mfa._balance, np.zeros(drawing.axes.space.width)
+    balance, weights = context.mfa.balance, np.zeros(context.axes.centred.width)
     for name, part in balance.parts.items():
         weights[part.columns] = balance.part(name).weight
-    return coord * np.sqrt(weights[drawing.mfa.columns._columns, None])
+    return coord * np.sqrt(weights[context.mfa.columns.columns, None])
 
 
 def _reined(layers: Layers, coord: Floats) -> Floats:
@@ -156,17 +162,17 @@ def _reined(layers: Layers, coord: Floats) -> Floats:
 
     Such an arrow is as long as the longest active one, times its correlation with the plane.
     """
-    drawing, columns = layers.drawing, layers.drawing.analysis.columns
-    lengths, extra = np.linalg.norm(coord, axis=1), columns._array("supplementary")
-    arrows = columns._columns < drawing.axes.space.numbers.stop
+    context, columns = layers.context, layers.context.analysis.columns
+    lengths, extra = np.linalg.norm(coord, axis=1), columns.array("supplementary")
+    arrows = columns.columns < context.axes.centred.numbers.stop
     longest = np.nan_to_num(lengths[arrows & ~extra]).max(initial=0)
-    unscaled = arrows & ~drawing.fit.weighting.scaled[columns._columns]
+    unscaled = arrows & ~context.solution.triplet.scaled[columns.columns]
     long = unscaled & extra & (lengths > _LONGEST_EXTRA * longest)
     if not longest or not long.any():
         return coord
-    wanted = longest * np.linalg.norm(drawing.plane(columns, "cor"), axis=1)
-    if not {"columns", "supplementary"} & set(drawing.view.hide):
-        names = [text(name) for name in columns._index[long].tolist()]
+    wanted = longest * np.linalg.norm(context.plane(columns, "cor"), axis=1)
+    if not {"columns", "supplementary"} & set(context.view.hide):
+        names = [text(name) for name in columns.labels[long].tolist()]
         layers.caption.append(f"shortened to fit the map: {listing(names)}")
     return coord * np.where(long, ratio(wanted, lengths), 1)[:, None]
 
@@ -180,7 +186,7 @@ def _stretch(coord: Floats, cloud: Cloud) -> float:
 
 
 def _circle(layers: Layers) -> Frame:
-    if not layers.drawing.flat:
+    if not layers.context.flat:
         layers.paths.append(path("circle", ellipse(np.zeros(2), np.eye(2), 72), MUTED, width=0.7))
     return Frame(0, 0, 2.3, 2.2)
 
@@ -192,19 +198,19 @@ def _panel(
     size: Size,
     cloud: Cloud | None = None,
     frame: Frame | None = None,
-    starred: bool = False,
+    partial_map: bool = False,
 ) -> Panel:
     """Add the rows, frame everything, and place the labels.
 
-    A ``starred`` map is about partial points: it shows more of them, and lists their groups.
+    A ``partial_map`` map is about partial points: it shows more of them, and lists their groups.
     """
-    drawing, view = layers.drawing, layers.view
+    context, view = layers.context, layers.view
     xs, ys = [table["x"] for table in layers.points], [table["y"] for table in layers.points]
     if cloud is not None:
         layers.paths += outlines(cloud, layers.colours, layers.caption)
         xs, ys = [*xs, cloud.bounds[0]], [*ys, cloud.bounds[1]]
     xs, ys = xs + [one["x"] for one in layers.paths], ys + [one["y"] for one in layers.paths]
-    if frame is None or drawing.bootstrap:
+    if frame is None or context.bootstrap:
         frame = Frame.around(np.concatenate(xs), np.concatenate(ys))
     zoom = view.zoom.get(name)
 
@@ -212,25 +218,27 @@ def _panel(
     if cloud is not None:
         window = Window.of(frame, size, zoom)
         marks, lines, image = cloud.draw(window, layers.colours, layers.caption)
-        if starred:
+        if partial_map:
             marks["priority"] = marks["priority"] * marks["selected"]
         layers.points.insert(0, marks)
         layers.regions("rows", "coord", lines, marks, cloud.stretch)
-        if drawing.bootstrap and not image:  # the rows' regions must fit, too
+        if context.bootstrap and not image:  # the rows' regions must fit, too
             xs, ys = (
                 xs + [one["x"] for one in layers.paths],
                 ys + [one["y"] for one in layers.paths],
             )
             frame = Frame.around(np.concatenate(xs), np.concatenate(ys))
-        layers.row_stars(lines, marks, cloud.stretch)
-    points, stars = stacked(layers.points), stacked(layers.stars)
-    if stars:
-        stars["lit"] = _lit(points, stars, starred)
-    if stars and stars["lit"].any():
-        lit = subset(stars, stars["lit"])
-        frame = Frame.around(np.concatenate([*xs, lit["x2"]]), np.concatenate([*ys, lit["y2"]]))
-        if starred:
-            layers.colours.legend = list(dict.fromkeys(lit["key"]))
+        layers.partial_rows(lines, marks, cloud.stretch)
+    points, partial_points = stacked(layers.points), stacked(layers.partial_points)
+    if partial_points:
+        partial_points["highlighted"] = _highlighted(points, partial_points, partial_map)
+    if partial_points and partial_points["highlighted"].any():
+        highlighted = subset(partial_points, partial_points["highlighted"])
+        frame = Frame.around(
+            np.concatenate([*xs, highlighted["x2"]]), np.concatenate([*ys, highlighted["y2"]])
+        )
+        if partial_map:
+            layers.colours.legend = list(dict.fromkeys(highlighted["key"]))
 
     placed: Marks = {}
     if points:
@@ -248,10 +256,10 @@ def _panel(
         "map",
         view.titles.get(name, title),
         size,
-        {**data, "stars": stars, "points": points, "labels": placed},
+        {**data, "partial_points": partial_points, "points": points, "labels": placed},
         layers.colours,
-        x_title=drawing.axis_name(drawing.shown[0], brief=size[0] < 240),
-        y_title="" if drawing.flat else drawing.axis_name(drawing.shown[1], brief=size[1] < 240),
+        x_title=context.axis_name(context.shown[0], brief=size[0] < 240),
+        y_title="" if context.flat else context.axis_name(context.shown[1], brief=size[1] < 240),
         caption=layers.caption,
         frame=frame,
         zoom=zoom,
@@ -259,11 +267,13 @@ def _panel(
     )
 
 
-def _lit(points: Marks, stars: Marks, starred: bool) -> Any:
+def _highlighted(points: Marks, partial_points: Marks, partial_map: bool) -> Any:
     """Which partial points show: those of the selection, unless they would bury the map."""
     chosen: Ints = points["id"][points["selected"] > 0]
-    lit = set(chosen) if len(chosen) <= (200 if starred else 12) else set()
-    return np.fromiter((name in lit for name in stars["of"]), bool, length(stars))
+    highlighted = set(chosen) if len(chosen) <= (200 if partial_map else 12) else set()
+    return np.fromiter(
+        (name in highlighted for name in partial_points["of"]), bool, length(partial_points)
+    )
 
 
 def _mark_found(points: Marks, words: str) -> None:

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from ..analysis.factor import Analysis
 from ..arrays import Floats, ratio
-from ..methods.analysis import Analysis
 from ..multiway.loglinear import LogLinear
 from . import maps, palette
-from .drawing import Drawing
+from .context import ChartContext
 from .panel import INK, MUTED, Colours, Marks, Panel, Size, distinct_texts, marks, stacked, text
 from .points import path, words
 from .view import View
@@ -20,14 +20,14 @@ _MOST_TILES = 1_500
 
 def joined_map(name: str, title: str, ca: Analysis, view: View, size: Size) -> Panel:
     """The CA of rows (i, t), with a line through the rows that share an i."""
-    index: Any = ca._fit.study.source.index
+    index: Any = ca.solution.prepared.source.index
     first, second = (np.asarray(codes, dtype=np.intp) for codes in index.codes)
     labels = distinct_texts(index.levels[0])
     colours = [palette.cluster_colour(code) for code in range(len(labels))]
     classes = palette.Classes(text(index.names[0]), first, labels, colours)
     heights = second / second.max() - 0.5  # on a strip plot, parallel still means no interaction
-    drawing = Drawing(ca, view, classes=classes, strip=heights, column_colour=INK)
-    panel = maps.biplot(drawing, size, name)
+    context = ChartContext(ca, view, classes=classes, strip=heights, column_colour=INK)
+    panel = maps.biplot(context, size, name)
     places = np.column_stack([panel.cloud.x, panel.cloud.y])
     panel.data["paths"] = stacked(
         path(f"join {code}", places[first == code], panel.colours.key(label, colour))

@@ -7,23 +7,23 @@ from ..errors import listing
 from ..tables.rows import RowRoles
 from . import palette
 from .cloud import Cloud
-from .drawing import Drawing
+from .context import ChartContext
 from .panel import Colours, Marks
 from .points import ellipse, path
 
 
 def outlines(cloud: Cloud, colours: Colours, caption: list[str]) -> list[Marks]:
     """For each colour, an outline of its active rows and a dashed one of its supplementary rows."""
-    drawing = cloud.drawing
-    kind, level, roles = drawing.view.ellipses, drawing.view.level, drawing.study.rows
+    context = cloud.context
+    kind, level, roles = context.view.ellipses, context.view.level, context.prepared.rows
     if kind is None:
         return []
-    if drawing.flat:
+    if context.flat:
         caption.append(f"{'hulls' if kind == 'hull' else 'ellipses'} need two axes")
         return []
     everyone = np.zeros(len(cloud.x), dtype=np.uint8)
-    classes = drawing.classes or palette.Classes("", everyone, ["rows"], [palette.NEUTRAL])
-    extra = roles.supplementary & cloud.placed & ("supplementary" not in drawing.view.hide)
+    classes = context.classes or palette.Classes("", everyone, ["rows"], [palette.NEUTRAL])
+    extra = roles.supplementary & cloud.placed & ("supplementary" not in context.view.hide)
     found, lacking, whole = list[Marks](), [], _whole_classes(cloud) if kind == "confidence" else {}
     for code, (label, colour) in enumerate(zip(classes.labels, classes.colours, strict=True)):
         members, before = classes.codes == code, len(found)
@@ -46,7 +46,7 @@ def outlines(cloud: Cloud, colours: Colours, caption: list[str]) -> list[Marks]:
     if _is_sample(roles):
         sample = f"from a sample of {count(roles.active):,}"
         caption[-1] += f" of all rows, with their spread {sample}" if whole else f", {sample} rows"
-    if kind == "confidence" and _is_circular(drawing):
+    if kind == "confidence" and _is_circular(context):
         caption.append("only descriptive: the colours and the axes come from the same columns")
     if any(one["dashed"][0] for one in found):
         caption.append("dashed: of supplementary rows")
@@ -59,37 +59,37 @@ def _is_sample(roles: RowRoles) -> bool:
     return roles.tally()[0] > count(roles.active)
 
 
-def _is_circular(drawing: Drawing) -> bool:
-    column = drawing.colour_column
-    return bool(drawing.computed or (column is not None and drawing.study.active[column]))
+def _is_circular(context: ChartContext) -> bool:
+    column = context.colour_column
+    return bool(context.computed or (column is not None and context.prepared.active[column]))
 
 
 def _whole_classes(cloud: Cloud) -> dict[int, tuple[float, Floats]]:
     """On a sample coloured by an analysed variable: each class's mass and mean over all rows."""
-    drawing, classes = cloud.drawing, cloud.drawing.classes
-    space, variable = drawing.axes.space, drawing.study.table.variable
-    if not _is_sample(drawing.study.rows) or classes is None or classes.of_level is None:
+    context, classes = cloud.context, cloud.context.classes
+    centred, variable = context.axes.centred, context.prepared.table.variable
+    if not _is_sample(context.prepared.rows) or classes is None or classes.of_level is None:
         return {}
-    levels = drawing.analysis.categories
-    lines = np.flatnonzero(variable[levels._columns] == drawing.colour_column)
-    if not len(lines) or space.nonresponse[levels._columns[lines]].any():  # rows held in part
+    levels = context.analysis.categories
+    lines = np.flatnonzero(variable[levels.columns] == context.colour_column)
+    if not len(lines) or centred.nonresponse[levels.columns[lines]].any():  # rows held in part
         return {}
-    first = np.argmax(variable == drawing.colour_column)
-    codes = classes.of_level[levels._columns[lines] - first]
-    masses, means = levels._shares[lines], levels._means[lines][:, drawing.shown] * cloud.stretch
+    first = np.argmax(variable == context.colour_column)
+    codes = classes.of_level[levels.columns[lines] - first]
+    masses, means = levels.shares[lines], levels.means[lines][:, context.shown] * cloud.stretch
     weights = {int(code): masses * (codes == code) for code in codes[masses > 0]}
     return {code: (own.sum(), own @ means / own.sum()) for code, own in weights.items()}
 
 
 def _outline(cloud: Cloud, rows: Mask, whole: tuple[float, Floats] | None) -> Floats | None:
     """None if the rows are too few. ``whole`` is the mass and mean of what they are a sample of."""
-    view, roles = cloud.drawing.view, cloud.drawing.study.rows
+    view, roles = cloud.context.view, cloud.context.prepared.rows
     if count(rows) < 3:
         return None
     places = np.column_stack([cloud.x[rows], cloud.y[rows]])
     if view.ellipses == "hull":
         return _hull(places)
-    masses = roles.weights(rows)[rows] * (1 if roles.exposure is None else roles.exposure[rows])
+    masses = roles.weights(rows)[rows] * (1 if roles.row_totals is None else roles.row_totals[rows])
     masses = masses / masses.sum() if masses.any() else np.full(len(places), 1 / len(places))
     centre = masses @ places
     offsets = places - centre

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..core.elements import axis_index
+from ..analysis.factor import Analysis
 from ..errors import InputError, unknown
-from ..methods.analysis import Analysis
 from ..methods.ca import CA
 from ..methods.mfa import MFA
-from ..tables.options import row_choice, whole_number
+from ..options import row_choice, whole_number
+from ..results.points import axis_index
 from ..tables.rows import choose_rows
 from . import maps, summaries
+from .context import ChartContext, with_axes
 from .dendrogram import dendrogram
-from .drawing import Drawing, with_axes
 from .panel import Panel, Size
 from .render import Chart, chart
 from .view import View
@@ -129,7 +129,7 @@ class Plots:
         return self._chart(draw, {**axes, "color": color, **view}, size)
 
     def _chart(
-        self, draw: Callable[[Drawing, Size], Panel], settings: dict[str, Any], size: Size
+        self, draw: Callable[[ChartContext, Size], Panel], settings: dict[str, Any], size: Size
     ) -> Chart:
         width = whole_number(settings.pop("width", size[0]), "width", least=50)
         height = whole_number(settings.pop("height", size[1]), "height", least=50)
@@ -138,10 +138,10 @@ class Plots:
         analysis = with_axes(self._analysis, view.x, view.y)
         if "bootstrap" in self._given:
             axis_index(max(view.x, view.y), max(self._analysis.n_components, 2))
-        chosen = choose_rows(analysis._fit.study.source, row_choice(selection))
-        drawing = Drawing(analysis, view, chosen if chosen.any() else None, **self._given)
-        _ = drawing.colour_column  # refuses an unknown column, even on a map without rows
-        panel = draw(drawing, (width, height))
+        chosen = choose_rows(analysis.solution.prepared.source, row_choice(selection))
+        context = ChartContext(analysis, view, chosen if chosen.any() else None, **self._given)
+        _ = context.colour_column  # refuses an unknown column, even on a map without rows
+        panel = draw(context, (width, height))
         panel.title = panel.title if title is None else str(title)
         return chart(panel)
 

@@ -39,8 +39,8 @@ def chart(panel: Panel) -> Chart:
         if points := tables.get("points"):  # hollow points are outlined in their colour
             shades = dict(zip(values["keys"], values["colours"], strict=True))
             tables["points"] = points | marks(colour=[shades[key] for key in points["key"]])
-        if stars := tables.get("stars"):
-            tables["stars"] = subset(stars, stars["lit"])
+        if partial_points := tables.get("partial_points"):
+            tables["partial_points"] = subset(partial_points, partial_points["highlighted"])
     frames = {name: pd.DataFrame(table) for name, table in tables.items() if length(table)}
     legend: Any = None
     if listed := panel.colours.legend:

@@ -142,9 +142,18 @@ def _map(layers: _Layers) -> None:
     )
     shaft = {"strokeDash": _DASHES, "opacity": _expr("datum.faded ? 0.1 : datum.opacity")}
     add("links", "rule", shaft, **at, **ends, color=colour)
-    add("stars", "rule", {"opacity": 0.85}, "datum.lit", **at, **ends, color=colour)
+    add(
+        "partial_points", "rule", {"opacity": 0.85}, "datum.highlighted", **at, **ends, color=colour
+    )
     tips = {"x": {**x, "field": "x2"}, "y": {**y, "field": "y2"}}
-    add("stars", "circle", {"size": 22, "opacity": 1}, "datum.lit", **tips, color=colour)
+    add(
+        "partial_points",
+        "circle",
+        {"size": 22, "opacity": 1},
+        "datum.highlighted",
+        **tips,
+        color=colour,
+    )
 
     add(
         "points",

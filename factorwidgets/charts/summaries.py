@@ -5,29 +5,29 @@ import numpy as np
 from ..arrays import Floats, Ints, dense
 from ..methods.ca import CA
 from . import palette
-from .drawing import Drawing
+from .context import ChartContext
 from .panel import Colours, Marks, Panel, Size, distinct_texts, marks, shortened, text
 
 
-def scree(drawing: Drawing, size: Size) -> Panel:
+def scree(context: ChartContext, size: Size) -> Panel:
     """Percentages of inertia, with the axes on screen picked out."""
-    analysis, colours = drawing.analysis, Colours()
-    most = max(size[0] // 22, max(drawing.shown) + 1)
+    analysis, colours = context.analysis, Colours()
+    most = max(size[0] // 22, max(context.shown) + 1)
     percent = 100 * analysis._spectrum[:most] / analysis.total_inertia
     numbers = range(1, len(percent) + 1)
-    tips = [drawing.axis_name(k - 1) for k in numbers]
+    tips = [context.axis_name(k - 1) for k in numbers]
     on, off = (colours.key(one, one, listed=False) for one in (palette.ABOVE, palette.GREY))
     bars = marks(
         id=[f"dim{k}" for k in numbers],
         name=[str(k) for k in numbers],
         value=percent,
         text=[f"{p:.0f}" if p >= 9.5 else f"{p:.1f}" for p in percent],
-        key=[on if k - 1 in drawing.shown else off for k in numbers],
+        key=[on if k - 1 in context.shown else off for k in numbers],
         tip=tips,
     )
     ticks: Marks = {}
     caption = []
-    if test := drawing.axes_test:
+    if test := context.axes_test:
         chance, key = test.table.iloc[:most], colours.key("chance", palette.BELOW)
         ticks = marks(
             name=bars["name"][: len(chance)], value=chance["threshold"].to_numpy(), key=key
@@ -38,18 +38,18 @@ def scree(drawing: Drawing, size: Size) -> Panel:
         caption.append(test._verdict)
     if len(analysis._spectrum) > most:
         caption.append(f"the first {most} of {len(analysis._spectrum):,}")
-    title = drawing.view.titles.get("scree", "Eigenvalues")
+    title = context.view.titles.get("scree", "Eigenvalues")
     data, names = {"bars": bars, "ticks": ticks}, ("Dim", "% of inertia")
     return Panel("scree", "bars", title, size, data, colours, *names, caption, limits=_room(data))
 
 
-def contributions(drawing: Drawing, size: Size, of: str, axis: int, top: int) -> Panel:
+def contributions(context: ChartContext, size: Size, of: str, axis: int, top: int) -> Panel:
     """The largest contributions to one axis, counted from 0, against an even share."""
-    elements, colours = getattr(drawing.analysis, of), Colours()
-    values = elements._array("contrib")[:, axis]
+    elements, colours = getattr(context.analysis, of), Colours()
+    values = elements.array("contrib")[:, axis]
     active = np.flatnonzero(np.isfinite(values))
     lines = active[np.argsort(-values[active], kind="stable")[:top]]
-    names = distinct_texts((drawing.source.row_names if of == "rows" else elements._index)[lines])
+    names = distinct_texts((context.source.row_names if of == "rows" else elements.labels)[lines])
     bars = marks(
         id=names,
         name=names,
@@ -67,36 +67,36 @@ def contributions(drawing: Drawing, size: Size, of: str, axis: int, top: int) ->
     )
 
 
-def rv(drawing: Drawing, size: Size) -> Panel:
-    assert drawing.mfa is not None
-    table = drawing.mfa.rv
+def rv(context: ChartContext, size: Size) -> Panel:
+    assert context.mfa is not None
+    table = context.mfa.rv
     lines = np.unique([*range(min(len(table) - 1, 40)), len(table) - 1])
     names, values = distinct_texts(table.index[lines]), table.to_numpy()[np.ix_(lines, lines)]
     panel = matrix("rv", size, names, names, np.nan_to_num(values), "RV = {:.2f}", "{:.2f}", 1)
-    panel.title = drawing.view.titles.get("rv", "Agreement between groups (RV)")
+    panel.title = context.view.titles.get("rv", "Agreement between groups (RV)")
     if len(lines) < len(table):
         panel.caption.append(f"the first 40 of {len(table) - 1:,} groups")
     return panel
 
 
-def cells(drawing: Drawing, size: Size) -> Panel:
+def cells(context: ChartContext, size: Size) -> Panel:
     """Each cell's share of χ², for the rows and columns with most inertia, in dim 1's order."""
-    ca, axes = drawing.analysis, drawing.axes
+    ca, axes = context.analysis, context.axes
     assert isinstance(ca, CA)
-    counts = axes.space.counts
-    inertias = np.nan_to_num(ca.rows._array("inertia"), nan=-1)
+    counts = axes.centred.counts
+    inertias = np.nan_to_num(ca.rows.array("inertia"), nan=-1)
     rows = _leading(inertias, axes.scores([0])[0], max((size[1] - 90) // 13, 4))
-    inertias = np.where(ca._active_columns, (axes.metric * axes.products.variances)[counts], -1)
+    inertias = np.where(ca._active_columns, (axes.weights * axes.covariance.variances)[counts], -1)
     columns = _leading(inertias, -axes.covariances[counts, 0], max((size[0] - 100) // 16, 4))
-    observed = dense(axes.space.cells.counts[columns][:, rows]).T
-    expected = ca._total * np.outer(axes.space.masses[rows], axes.metric[counts][columns])
+    observed = dense(axes.centred.cells.counts[columns][:, rows]).T
+    expected = ca._total * np.outer(axes.centred.masses[rows], axes.weights[counts][columns])
     shares = 100 * (observed - expected) * np.abs(observed - expected) / expected / ca._pearson
-    down = distinct_texts(drawing.source.row_names[rows])
-    across = distinct_texts(drawing.source.columns[drawing.study.table.counted[columns]])
+    down = distinct_texts(context.source.row_names[rows])
+    across = distinct_texts(context.source.columns[context.prepared.table.counted[columns]])
     panel = matrix(
         "cells", size, down, across, shares, "{:.1f}% of χ²", "{:.0f}", abs(shares).max()
     )
-    panel.title = drawing.view.titles.get("cells", "Cells’ contributions to χ² (%)")
+    panel.title = context.view.titles.get("cells", "Cells’ contributions to χ² (%)")
     panel.colours.legend = ["more than expected", "fewer than expected"]
     freedom = ca._freedom
     if (len(rows) - 1, len(columns) - 1) != freedom:

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from ..errors import InputError, quote, unknown
-from ..tables.options import as_tuple, whole_number
+from ..options import as_tuple, whole_number
 
 CHOICES: dict[str, tuple[str | None, ...]] = {
     "size": (None, "mass", "contrib"),

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ratio, require_memory
 from ..errors import InputError
-from ..tables.table import Cells
+from ..tables.encoded import Cells
 from .blocks import ROUNDING
-from .products import Part, Products
-from .space import Space
+from .centred import CentredTable
+from .covariance import Covariance, WeightedColumns
 
 
 class Axes:
@@ -22,27 +22,31 @@ class Axes:
     """
 
     def __init__(
-        self, products: Products, parts: Sequence[Part], n_axes: int, flip: Sequence[int] = ()
+        self,
+        covariance: Covariance,
+        parts: Sequence[WeightedColumns],
+        n_axes: int,
+        flip: Sequence[int] = (),
     ) -> None:
-        self.products, self.space, self.parts = products, products.space, parts
-        self.active = active = Part.join(parts)
-        self.metric = np.zeros(self.space.width)
-        self.metric[active.columns] = active.metric
-        self.inertia = float(active.metric @ products.variances[active.columns])
-        largest = min(n_axes, self.space.n_active, len(active.columns))
+        self.covariance, self.centred, self.parts = covariance, covariance.centred, parts
+        self.active = active = WeightedColumns.join(parts)
+        self.weights = np.zeros(self.centred.width)
+        self.weights[active.columns] = active.weights
+        self.inertia = float(active.weights @ covariance.variances[active.columns])
+        largest = min(n_axes, self.centred.n_active, len(active.columns))
         require_memory(
-            4 * largest * self.space.width, f"Keeping {largest:,} axes", "Lower n_components."
+            4 * largest * self.centred.width, f"Keeping {largest:,} axes", "Lower n_components."
         )
-        self._found = found = products.decompose(parts, largest)
-        self.k = found.vectors.shape[1]
-        self.values = found.values[: self.k]
-        self.complete = found.complete or products.lists_all(active)
-        later = [axis for axis in flip if axis > self.k and self.complete]
+        self._found = found = covariance.decompose(parts, largest)
+        self.n_axes = found.vectors.shape[1]
+        self.eigenvalues = found.values[: self.n_axes]
+        self.complete = found.complete or covariance.lists_all(active)
+        later = [axis for axis in flip if axis > self.n_axes and self.complete]
         if beyond := [axis for axis in later if axis > len(self.spectrum)]:
             raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
-        self.loadings = np.zeros((self.space.width, self.k))
-        signs = np.where(np.isin(np.arange(1, self.k + 1), flip), -1, 1)
-        self.loadings[active.columns] = found.vectors * signs * np.sqrt(active.metric)[:, None]
+        self.coefficients = np.zeros((self.centred.width, self.n_axes))
+        signs = np.where(np.isin(np.arange(1, self.n_axes + 1), flip), -1, 1)
+        self.coefficients[active.columns] = found.vectors * signs * np.sqrt(active.weights)[:, None]
         self._scores: dict[int, Floats] = {}
 
     @cached_property
@@ -51,13 +55,13 @@ class Axes:
         if self._found.complete:
             return self._found.values
         if not self.complete:
-            return self.values
-        return np.concatenate([self.values, self.all_values[self.k :]])
+            return self.eigenvalues
+        return np.concatenate([self.eigenvalues, self.all_values[self.n_axes :]])
 
     @property
     def all_values(self) -> Floats:
         """Every eigenvalue, whatever it costs."""
-        return self.products.decompose(self.parts, 0, whole=True).values
+        return self.covariance.decompose(self.parts, 0, whole=True).values
 
     def scores(self, axes: Sequence[int]) -> list[Floats]:
         """The rows' scores on those axes, counted from 0; each is computed once."""
@@ -68,40 +72,40 @@ class Axes:
     @cached_property
     def score_matrix(self) -> Floats:
         """The same for all axes."""
-        every = range(self.k)
+        every = range(self.n_axes)
         matrix = np.array(self.scores(every)) if self._scores else self._new_scores(list(every))
         self._scores = dict(enumerate(matrix))
         return matrix
 
     def _new_scores(self, axes: list[int]) -> Floats:
-        job = f"The coordinates of {self.space.n_rows:,} rows on {len(axes):,} axes"
-        require_memory(3 * len(axes) * self.space.n_rows, job, "Lower n_components.")
-        return self.space.scores(self.loadings[:, axes])
+        job = f"The coordinates of {self.centred.n_rows:,} rows on {len(axes):,} axes"
+        require_memory(3 * len(axes) * self.centred.n_rows, job, "Lower n_components.")
+        return self.centred.scores(self.coefficients[:, axes])
 
-    def over(self, cells: Cells, masses: Floats) -> "Axes":
+    def for_rows(self, cells: Cells, masses: Floats) -> "Axes":
         axes = copy.copy(self)
         for name in ("norms", "score_matrix"):
             vars(axes).pop(name, None)
-        axes.space, axes._scores = self.space.over(cells, None), {}
-        axes.space.masses = masses
+        axes.centred, axes._scores = self.centred.for_rows(cells, None), {}
+        axes.centred.masses = masses
         return axes
 
-    def of_rows(self, rows: Ints, measure: Callable[[Space], Floats]) -> Floats:
+    def of_rows(self, rows: Ints, measure: Callable[[CentredTable], Floats]) -> Floats:
         """Something that a space gives for each row, for a few rows of a possibly long table."""
-        if 2 * len(rows) > self.space.n_rows or not len(rows):
-            return measure(self.space)[..., rows]
-        return measure(self.space.take(rows))
+        if 2 * len(rows) > self.centred.n_rows or not len(rows):
+            return measure(self.centred)[..., rows]
+        return measure(self.centred.take(rows))
 
     def norms_of(self, rows: Ints) -> Floats:
         """``norms``, without a pass over a long table for a few of its rows."""
-        if "norms" in vars(self) or 2 * len(rows) > self.space.n_rows or not len(rows):
+        if "norms" in vars(self) or 2 * len(rows) > self.centred.n_rows or not len(rows):
             return self.norms[rows]
-        return self.above_rounding(self.space.take(rows).norms(self.metric))
+        return self.above_rounding(self.centred.take(rows).norms(self.weights))
 
     @cached_property
     def norms(self) -> Floats:
         """The rows' squared distances from the origin, in the full space."""
-        return self.above_rounding(self.space.norms(self.metric))
+        return self.above_rounding(self.centred.norms(self.weights))
 
     def above_rounding(self, norms: Floats) -> Floats:
         """Put at the origin what only rounding keeps from it, so that it gets no direction."""
@@ -111,37 +115,39 @@ class Axes:
     @cached_property
     def covariances(self) -> Floats:
         """The covariance of each column with each axis's scores."""
-        covariances = self.products.covariances(self.loadings)
-        covariances[self.products.variances == 0] = 0
+        covariances = self.covariance.covariances(self.coefficients)
+        covariances[self.covariance.variances == 0] = 0
         return covariances
 
     @cached_property
     def correlations(self) -> Floats:
-        spread = np.sqrt(np.outer(self.products.variances, self.values))
+        spread = np.sqrt(np.outer(self.covariance.variances, self.eigenvalues))
         return np.clip(ratio(self.covariances, spread), -1, 1)
 
     @cached_property
     def contributions(self) -> Floats:
         """Each column's percentage of each axis; 0 unless it is active."""
-        return 100 * ratio(self.loadings**2, self.metric[:, None], undefined=0)
+        return 100 * ratio(self.coefficients**2, self.weights[:, None], undefined=0)
 
     def correlations_with(self, other: "Axes", most_rows: int | None = None) -> Floats:
         """Between these axes and another analysis's, over the rows that are active in both.
 
         Unless the two share their products, a sample of ``most_rows`` stands for more.
         """
-        if self.products is other.products:
+        if self.covariance is other.covariance:
             return (
-                self.loadings.T @ other.covariances / np.sqrt(np.outer(self.values, other.values))
+                self.coefficients.T
+                @ other.covariances
+                / np.sqrt(np.outer(self.eigenvalues, other.eigenvalues))
             )
-        masses = self.space.masses
-        rows = np.flatnonzero((masses > 0) & (other.space.masses > 0))
+        masses = self.centred.masses
+        rows = np.flatnonzero((masses > 0) & (other.centred.masses > 0))
         if most_rows is not None and len(rows) > most_rows:
             rows = np.sort(np.random.default_rng(0).choice(rows, most_rows, replace=False))
         weights = ratio(masses[rows], masses[rows].sum(), undefined=0)
 
         def standardised(axes: Axes) -> Floats:
-            scores = axes.of_rows(rows, lambda space: space.scores(axes.loadings))
+            scores = axes.of_rows(rows, lambda centred: centred.scores(axes.coefficients))
             scores = (scores - (scores @ weights)[:, None]) * np.sqrt(weights)
             return ratio(scores, np.linalg.norm(scores, axis=1)[:, None], undefined=0)
 
@@ -149,11 +155,11 @@ class Axes:
 
     def level_means(self, covariances: Floats) -> Floats:
         """The mean of some scores in each level, from their covariances with the columns."""
-        levels = self.space.levels
-        return ratio(covariances[levels], self.space.means[levels, None])
+        levels = self.centred.levels
+        return ratio(covariances[levels], self.centred.means[levels, None])
 
     def restricted(self, columns: Ints) -> Floats:
         """The loadings of those columns, and 0 for the others."""
-        loadings = np.zeros_like(self.loadings)
-        loadings[columns] = self.loadings[columns]
-        return loadings
+        coefficients = np.zeros_like(self.coefficients)
+        coefficients[columns] = self.coefficients[columns]
+        return coefficients

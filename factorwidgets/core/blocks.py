@@ -31,13 +31,13 @@ ROUNDING = 1e-13  # a column that varies by less, relative to its size, is const
 class Block(Protocol):
     width: int
 
-    def centred(self, columns: Selector, rows: slice) -> Floats:
+    def dense(self, columns: Selector, rows: slice) -> Floats:
         """A new array holding ``c[columns, rows]``."""
 
-    def add_scores(self, loadings: Floats, out: Floats) -> None:
+    def add_scores(self, coefficients: Floats, out: Floats) -> None:
         """``out += loadings.T @ c``."""
 
-    def back(self, vectors: Any) -> Floats:
+    def column_products(self, vectors: Any) -> Floats:
         """``c @ vectors.T``, for dense or sparse vectors that are zero on rows without mass."""
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
@@ -50,14 +50,14 @@ class Block(Protocol):
 class NumberBlock:
     """Numbers minus their mean. A gap counts as the mean."""
 
-    def __init__(self, values: Floats, gappy: Mask, means: Floats, far: Mask) -> None:
-        self.values, self.gappy, self.means, self.far = values, gappy, means, far
+    def __init__(self, values: Floats, has_missing: Mask, means: Floats, far: Mask) -> None:
+        self.values, self.has_missing, self.means, self.far = values, has_missing, means, far
         self.width, self.n_rows = values.shape
         self.constant = np.zeros(self.width, dtype=bool)
 
     @classmethod
     def fit(
-        cls, values: Floats, gappy: Mask, masses: Floats, sums: Floats | None = None
+        cls, values: Floats, has_missing: Mask, masses: Floats, sums: Floats | None = None
     ) -> "NumberBlock":
         """Find the means, and the columns that are constant to rounding."""
         even = is_uniform(masses)
@@ -66,44 +66,44 @@ class NumberBlock:
         active = range(len(masses)) if even else np.flatnonzero(masses)
         # The mean of a column that lies far from 0 is only exact once the column is shifted.
         probes = values[:, [active[0], active[len(active) // 2], active[-1]]]
-        far = ~(np.abs(probes - means[:, None]).max(axis=1) > 1e-4 * np.abs(means)) | gappy
+        far = ~(np.abs(probes - means[:, None]).max(axis=1) > 1e-4 * np.abs(means)) | has_missing
         constant = np.zeros(len(means), dtype=bool)
         careful = np.flatnonzero(far)
         for some in chunks(len(careful), min(len(masses), 1 << 15)):
             means[careful[some]], constant[careful[some]] = _shifted_means(
                 values, as_slice(careful[some]), masses
             )
-        block = cls(values, gappy, means, far & ~constant)
+        block = cls(values, has_missing, means, far & ~constant)
         block.constant = constant
         return block
 
-    def over(self, values: Floats, gappy: Mask) -> "NumberBlock":
+    def for_rows(self, values: Floats, has_missing: Mask) -> "NumberBlock":
         """Other rows, centred like these."""
-        return NumberBlock(values, gappy, self.means, self.far)
+        return NumberBlock(values, has_missing, self.means, self.far)
 
-    def centred(self, columns: Selector, rows: slice) -> Floats:
-        centred = self.values[columns, rows] - self.means[columns, None]
-        if self.gappy[columns].any():
-            np.putmask(centred, np.isnan(centred), 0)
-        return centred
+    def dense(self, columns: Selector, rows: slice) -> Floats:
+        departures = self.values[columns, rows] - self.means[columns, None]
+        if self.has_missing[columns].any():
+            np.putmask(departures, np.isnan(departures), 0)
+        return departures
 
-    def add_scores(self, loadings: Floats, out: Floats) -> None:
-        used = span(loadings)
-        weights = np.ascontiguousarray(loadings[used].T)
-        if self.far[used].any() or self.gappy[used].any():
+    def add_scores(self, coefficients: Floats, out: Floats) -> None:
+        used = span(coefficients)
+        weights = np.ascontiguousarray(coefficients[used].T)
+        if self.far[used].any() or self.has_missing[used].any():
             for rows in self._chunks():
-                out[:, rows] += weights @ self.centred(used, rows)
+                out[:, rows] += weights @ self.dense(used, rows)
             return
-        centre = (self.means @ loadings)[:, None]
+        centre = (self.means @ coefficients)[:, None]
         for rows in chunks(self.n_rows, 8 * len(out), at_least=256):
             scores = weights @ self.values[used, rows]
             scores -= centre
             out[:, rows] += scores
 
-    def back(self, vectors: Floats) -> Floats:
-        if not (self.far.any() or self.gappy.any()):
+    def column_products(self, vectors: Floats) -> Floats:
+        if not (self.far.any() or self.has_missing.any()):
             return (vectors @ self.values.T).T - np.outer(self.means, vectors.sum(axis=1))
-        parts = (self.centred(slice(None), rows) @ vectors[:, rows].T for rows in self._chunks())
+        parts = (self.dense(slice(None), rows) @ vectors[:, rows].T for rows in self._chunks())
         return sum(parts, np.zeros((self.width, vectors.shape[0])))
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
@@ -116,8 +116,8 @@ class NumberBlock:
         return sum(parts, np.zeros(self.width))
 
     def _squares(self, columns: slice, rows: slice) -> Floats:
-        centred = self.centred(columns, rows)
-        return np.square(centred, out=centred)
+        departures = self.dense(columns, rows)
+        return np.square(departures, out=departures)
 
     def _chunks(self) -> list[slice]:
         return list(chunks(self.n_rows, self.width, at_least=256))
@@ -131,12 +131,12 @@ class CountBlock:
     """
 
     def __init__(
-        self, counts: Any, exposure: Floats | None, means: Floats, tables: Ints, reference: Mask
+        self, counts: Any, row_totals: Floats | None, means: Floats, tables: Ints, reference: Mask
     ) -> None:
         self.counts, self.means, self.tables, self.reference = counts, means, tables, reference
         self.width, n_rows = counts.shape
-        self.exposure = np.ones(n_rows) if exposure is None else exposure
-        self._per_row = ratio(1, self.exposure, undefined=0)
+        self.row_totals = np.ones(n_rows) if row_totals is None else row_totals
+        self._per_row = ratio(1, self.row_totals, undefined=0)
         self._per_column = ratio(1, means, undefined=0)
         self._live = means > 0
         members = (tables == np.arange(tables.max() + 1)[:, None]) & reference & self._live
@@ -146,33 +146,33 @@ class CountBlock:
 
     @classmethod
     def fit(
-        cls, counts: Any, exposure: Floats | None, tables: Ints, reference: Mask, masses: Floats
+        cls, counts: Any, row_totals: Floats | None, tables: Ints, reference: Mask, masses: Floats
     ) -> "CountBlock":
         """``reference`` marks the columns that make up their table's total."""
-        means = counts @ (masses if exposure is None else ratio(masses, exposure, undefined=0))
-        return cls(counts, exposure, means, tables, reference)
+        means = counts @ (masses if row_totals is None else ratio(masses, row_totals, undefined=0))
+        return cls(counts, row_totals, means, tables, reference)
 
-    def over(self, counts: Any, exposure: Floats | None) -> "CountBlock":
+    def for_rows(self, counts: Any, row_totals: Floats | None) -> "CountBlock":
         """Other rows, centred like these."""
-        return CountBlock(counts, exposure, self.means, self.tables, self.reference)
+        return CountBlock(counts, row_totals, self.means, self.tables, self.reference)
 
-    def centred(self, columns: Selector, rows: slice) -> Floats:
-        centred = dense(self.counts[columns, rows]) * self._per_row[rows]
-        centred *= self._per_column[columns, None]
-        centred -= self.baselines[:, rows][self.tables[columns]]
-        centred[~self._live[columns]] = 0
-        return centred
+    def dense(self, columns: Selector, rows: slice) -> Floats:
+        departures = dense(self.counts[columns, rows]) * self._per_row[rows]
+        departures *= self._per_column[columns, None]
+        departures -= self.baselines[:, rows][self.tables[columns]]
+        departures[~self._live[columns]] = 0
+        return departures
 
-    def add_scores(self, loadings: Floats, out: Floats) -> None:
-        out += (loadings.T * self._per_column) @ self.counts * self._per_row
-        out -= self._by_table(loadings).T @ self.baselines
+    def add_scores(self, coefficients: Floats, out: Floats) -> None:
+        out += (coefficients.T * self._per_column) @ self.counts * self._per_row
+        out -= self._by_table(coefficients).T @ self.baselines
 
-    def back(self, vectors: Floats) -> Floats:
-        back = dense(self.counts @ (vectors * self._per_row).T)
-        back *= self._per_column[:, None]
-        back -= (self.baselines @ vectors.T)[self.tables]
-        back[~self._live] = 0
-        return back
+    def column_products(self, vectors: Floats) -> Floats:
+        column_products = dense(self.counts @ (vectors * self._per_row).T)
+        column_products *= self._per_column[:, None]
+        column_products -= (self.baselines @ vectors.T)[self.tables]
+        column_products[~self._live] = 0
+        return column_products
 
     def profiles(self, lines: Ints, masses: Floats) -> Any:
         """For sparse counts, ``c[lines] * masses`` before the baselines are taken off."""
@@ -198,10 +198,10 @@ class CountBlock:
         variances = squares - 2 * own + (self.baselines**2 @ masses)[self.tables] * self._live
         return _above_rounding(variances, squares)
 
-    def counts_from(self, centred: Floats, columns: Ints) -> Floats:
+    def counts_from(self, departures: Floats, columns: Ints) -> Floats:
         """Undo the centring of those columns."""
-        profiles = centred + self.baselines[self.tables[columns]]
-        return profiles * self.means[columns, None] * self.exposure
+        profiles = departures + self.baselines[self.tables[columns]]
+        return profiles * self.means[columns, None] * self.row_totals
 
     def _by_table(self, values: Floats) -> Floats:
         return sum_by(self.tables, values * self._live[:, None], len(self.baselines))

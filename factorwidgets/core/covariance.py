@@ -1,50 +1,355 @@
-"""The covariance matrix of a space's columns, summed over chunks of rows."""
+"""The cached cross-products of a space, and the axes that follow from them.
+
+One class for each shape of table. All answer the same questions about weighted sets of columns
+(``WeightedColumns``), so a group can be switched on or off without reading the rows again.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial, reduce
+from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
+from scipy import sparse
 
-from ..arrays import Floats, Ints, chunks, is_uniform, require_memory
-from ..threads import THREADED_UP_TO, threaded_sum
-from .space import LevelBlock, Space
+from ..arrays import EPS, Floats, Ints, as_slice, chunks, count, is_sparse, ratio, require_memory
+from .blocks import Block
+from .centred import CentredTable
+from .eigen import DENSE_UP_TO, Eigenpairs, eigen, lanczos, oriented, singular
+from .imputed import ImputedBlock
+from .moments import covariance_matrix, covariances_of
 
-
-def covariance_matrix(space: Space) -> Floats:
-    """Of all the columns. A long table's levels are never spelt out beside its numbers."""
-    levels, place = space.level_block, space.levels
-    if levels is None or space.n_rows * levels.width < 50_000:
-        return covariances_of(space, np.arange(space.width))
-    _require_square(space.width)
-    if not place.start:
-        return levels.covariance(space.masses)
-    matrix = np.empty((space.width, space.width))
-    matrix[:, : place.start] = covariances_of(space, np.arange(place.start), levels)
-    matrix[place, place] = levels.covariance(space.masses)
-    matrix[: place.start, place] = matrix[place, : place.start].T
-    return matrix
+T = TypeVar("T")
+_CACHED_UP_TO = 5_000  # the longest side of a product that is worth keeping
+_COUNTS_CACHED_UP_TO = 1_000
+_MEMO_CELLS = 50_000_000
+_RESOLVED = 1e-8  # the smallest share of the first eigenvalue that a cross-product gets right
 
 
-def covariances_of(space: Space, columns: Ints, levels: LevelBlock | None = None) -> Floats:
-    """Of those columns with themselves and, underneath, with those levels."""
-    _require_square(len(columns))
-    masses = space.masses
-    even = is_uniform(masses)
+@dataclass(frozen=True, eq=False)
+class WeightedColumns:
+    """Increasing columns of a space, and the positive weight of each one's squares."""
 
-    def product(rows: slice) -> Floats:
-        chunk = space.centred(columns, rows) if even else space.weighted(columns, rows)
-        square = chunk @ chunk.T
-        if levels is None:
-            return square
-        if not even:
-            chunk *= np.sqrt(masses[rows])
-        return np.vstack([square, levels.back_over(rows, chunk)])
+    columns: Ints
+    weights: Floats
+    weight: float = 1.0  # applies to the whole part, and is left out of cached products
 
-    width = 2 * len(columns) + (4 * len(levels.packs) if levels else 0)
-    pieces = list(chunks(space.n_rows, width, at_least=2048))
-    matrix = threaded_sum(product, pieces, len(columns) <= THREADED_UP_TO)
-    if even:
-        matrix *= masses[0]
-    return matrix
+    @classmethod
+    def where(cls, columns: Ints, weights: Floats) -> "WeightedColumns":
+        """Those of the columns that have a weight in the space-wide ``metric``."""
+        columns = columns[weights[columns] > 0]
+        return cls(columns, weights[columns])
+
+    @classmethod
+    def join(cls, parts: Sequence["WeightedColumns"]) -> "WeightedColumns":
+        columns = np.concatenate([part.columns for part in parts])
+        order = np.argsort(columns, kind="stable")
+        weights = np.concatenate([part.weights * part.weight for part in parts])
+        return cls(columns[order], weights[order])
+
+    def times(self, factor: float) -> "WeightedColumns":
+        return WeightedColumns(self.columns, self.weights, self.weight * factor)
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.columns.tobytes(), self.weights.tobytes()
 
 
-def _require_square(size: int) -> None:
-    job = f"Decomposing {size:,} columns and levels in full"
-    require_memory(5 * size**2, job, "Ask for fewer axes, or merge rare levels.")
+class Covariance(ABC):
+    """Second moments of a space's columns."""
+
+    def __init__(self, centred: CentredTable) -> None:
+        self.centred = centred
+        self._memo: dict[Hashable, tuple[Any, int]] = {}
+
+    @cached_property
+    def variances(self) -> Floats:
+        centred = self.centred
+        variances = np.empty(centred.width)
+        for place, block in centred.blocks():
+            variances[place] = self._variances(place, block)
+        variances[centred.numbers][centred.number_block.constant] = 0
+        return variances
+
+    def decompose(
+        self, parts: Sequence[WeightedColumns], k: int, whole: bool = False
+    ) -> Eigenpairs:
+        """The eigenvalues of those parts together, and up to ``k`` oriented eigenvectors.
+
+        The vectors have one entry for each column of ``Part.join(parts)``.
+        """
+        key = (tuple((part.key, part.weight) for part in parts), k, whole)
+        size = sum(len(part.columns) for part in parts) * (k + 3)
+        return self._remember(key, size, lambda: self._decompose(parts, k, whole))
+
+    def lists_all(self, part: WeightedColumns) -> bool:
+        """Whether every eigenvalue of that part can be had quickly."""
+        return min(len(part.columns), self.centred.n_active) <= DENSE_UP_TO
+
+    def covariances(self, coefficients: Floats) -> Floats:
+        """The covariance of every column with each of the scores ``loadings.T @ c``."""
+        return self.centred.covariances(coefficients)
+
+    def among(self, columns: Ints) -> Floats:
+        """The covariance matrix of a few columns."""
+        return covariances_of(self.centred, columns)
+
+    def lg_by_column(self, part: WeightedColumns, columns: Ints) -> Floats:
+        """For each of ``columns``, the weighted sum of its squared covariances with the part."""
+        return self._links([part], columns)[0]
+
+    def lg(self, parts: Sequence[WeightedColumns]) -> Floats:
+        """For each pair of parts, the weighted sum of squared covariances between them."""
+        columns = np.unique(np.concatenate([part.columns for part in parts]))
+        lg = _weights(parts, self.centred.width)[:, columns] @ self._links(parts, columns).T
+        return (lg + lg.T) / 2
+
+    @abstractmethod
+    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        """``links``, as one line for each part."""
+
+    @abstractmethod
+    def _solve(
+        self,
+        parts: Sequence[WeightedColumns],
+        joined: WeightedColumns,
+        k: int,
+        rank: int,
+        whole: bool,
+    ) -> Eigenpairs:
+        """The eigenproblem, by this shape's own route."""
+
+    def _variances(self, place: slice, block: Block) -> Floats:
+        return block.variances(self.centred.masses)
+
+    def _decompose(self, parts: Sequence[WeightedColumns], k: int, whole: bool) -> Eigenpairs:
+        joined = WeightedColumns.join(parts)
+        rank = self.centred.largest_rank(joined.columns)
+        found = self._solve(parts, joined, k, rank, whole)
+        if self._unresolved(joined, found, min(k, rank)):
+            found = self._solve_precisely(joined, k, rank)
+        return oriented(found, k)
+
+    def _unresolved(self, part: WeightedColumns, found: Eigenpairs, wanted: int) -> bool:
+        """Whether a kept axis, or a whole column, is lost in the rounding of a cross-product."""
+        numbers = part.columns < self.centred.numbers.stop
+        if not numbers.any():
+            return False
+        floor = _RESOLVED * found.values[0]
+        inertias = (part.weights * self.variances[part.columns])[numbers]
+        lost_column = found.complete and bool(inertias.min() < floor)
+        return count(found.values > floor) < wanted or lost_column
+
+    def _solve_precisely(self, part: WeightedColumns, k: int, rank: int) -> Eigenpairs:
+        centred, width = self.centred, len(part.columns)
+        job = f"Decomposing {width:,} columns of very different sizes"
+        require_memory(6 * min(centred.n_rows, 3 * width) * width, job, "Scale them.")
+        pieces = (
+            centred.weighted(part.columns, rows).T * np.sqrt(part.weights)
+            for rows in chunks(centred.n_rows, width, at_least=2 * width)
+        )
+        offsets = ratio(centred.means**2, self.variances, undefined=0)[part.columns]
+        return singular(pieces, k, rank, noise=1e-12 + 8 * EPS * np.sqrt(offsets.max()))
+
+    def _solve_by_columns(
+        self, covariance: Floats, part: WeightedColumns, k: int, rank: int, whole: bool
+    ) -> Eigenpairs:
+        return eigen(covariance, k, rank, whole, np.sqrt(part.weights))
+
+    def _solve_on_rows(self, part: WeightedColumns, k: int, rank: int) -> Eigenpairs:
+        centred, root, columns = (
+            self.centred.with_indicators(),
+            np.sqrt(part.weights),
+            as_slice(part.columns),
+        )
+        coefficients = np.zeros((centred.width, 1))
+
+        def apply(vector: Floats) -> Floats:
+            coefficients[columns, 0] = root * vector
+            return root * centred.covariances(coefficients)[columns, 0]
+
+        return lanczos(apply, len(root), k, rank)
+
+    def _remember(self, key: Hashable, cells: int, make: Callable[[], T]) -> T:
+        """Keep the most recently used results, up to a fixed amount of memory."""
+        entry = self._memo.pop(key, None) or (make(), cells + 1_000)
+        self._memo[key] = entry
+        while len(self._memo) > 1 and sum(size for _, size in self._memo.values()) > _MEMO_CELLS:
+            del self._memo[next(iter(self._memo))]
+        return entry[0]
+
+
+class TallCovariance(Covariance):
+    """More rows than columns: the covariance matrix of all columns."""
+
+    def __init__(self, centred: CentredTable) -> None:
+        super().__init__(centred)
+        self.matrix = covariance_matrix(centred)
+
+    def covariances(self, coefficients: Floats) -> Floats:
+        used = as_slice(np.flatnonzero(coefficients.any(axis=1)))
+        return self.matrix[used].T @ coefficients[used]
+
+    def among(self, columns: Ints) -> Floats:
+        return self.matrix[np.ix_(columns, columns)]
+
+    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        weights, links = _weights(parts, self.centred.width), np.empty((len(parts), len(columns)))
+        for some in chunks(len(columns), self.centred.width):
+            links[:, some] = weights @ self.matrix[:, as_slice(columns[some])] ** 2
+        return links
+
+    def _variances(self, place: slice, block: Block) -> Floats:
+        if isinstance(block, ImputedBlock):
+            return np.maximum(self.matrix.diagonal()[place], 0) * block.varies
+        numbers = block is self.centred.number_block
+        return self.matrix.diagonal()[place] if numbers else super()._variances(place, block)
+
+    def _solve(
+        self,
+        parts: Sequence[WeightedColumns],
+        joined: WeightedColumns,
+        k: int,
+        rank: int,
+        whole: bool,
+    ) -> Eigenpairs:
+        size, columns = len(joined.columns), as_slice(joined.columns)
+        if size > max(DENSE_UP_TO, 10 * k) and not whole and self._pass_cost < size**2:
+            return self._solve_on_rows(joined, k, rank)
+        square = (columns, columns) if isinstance(columns, slice) else np.ix_(columns, columns)
+        return self._solve_by_columns(self.matrix[square], joined, k, rank, whole)
+
+    @property
+    def _pass_cost(self) -> float:
+        """Of reading the rows, in cells of the matrix. With many rare levels, it is the lesser."""
+        centred = self.centred
+        terms = 1 if centred.cells.fuzzy is None else 1 + len(centred.cells.fuzzy.scores)
+        return centred.n_rows * (4 * centred.levels.start + 16 * terms * len(centred.cells.codes))
+
+
+class WideCovariance(Covariance):
+    """More columns than rows: for each part, the scalar products between rows."""
+
+    def __init__(self, centred: CentredTable) -> None:
+        super().__init__(centred.with_indicators())  # every toggle reads the rows
+
+    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        links = np.empty((len(parts), len(columns)))
+        for line, part in zip(links, parts, strict=True):
+            kernel = self._kernel(part)
+            for some in chunks(len(columns), len(kernel), at_least=256):
+                weighted = self.centred.weighted(columns[some])[:, self._rows]
+                line[some] = part.weight * np.einsum("ji,ji->j", weighted @ kernel, weighted)
+        return links
+
+    def lg(self, parts: Sequence[WeightedColumns]) -> Floats:
+        if len(parts) * self.centred.n_active**2 > _MEMO_CELLS:
+            return super().lg(parts)
+        kernels = np.array([self._kernel(part).ravel() * part.weight for part in parts])
+        return kernels @ kernels.T
+
+    def _solve(
+        self,
+        parts: Sequence[WeightedColumns],
+        joined: WeightedColumns,
+        k: int,
+        rank: int,
+        whole: bool,
+    ) -> Eigenpairs:
+        centred = self.centred
+        if len(joined.columns) < centred.n_active:
+            weighted = centred.weighted(joined.columns)
+            return self._solve_by_columns(weighted @ weighted.T, joined, k, rank, whole)
+        kernel = np.zeros((centred.n_active, centred.n_active))
+        for part in parts:
+            kernel += part.weight * self._kernel(part)
+        found = eigen(kernel, k, rank, whole)
+        n_axes = found.vectors.shape[1]
+        if not n_axes:
+            return found._replace(vectors=np.empty((len(joined.columns), 0)))
+        rows = np.zeros((n_axes, centred.n_rows))
+        rows[:, self._rows] = found.vectors.T
+        vectors = centred.column_products(rows * np.sqrt(centred.masses))[as_slice(joined.columns)]
+        vectors *= np.sqrt(joined.weights)[:, None] / np.sqrt(found.values[:n_axes])
+        return found._replace(vectors=vectors)
+
+    @cached_property
+    def _rows(self) -> slice | Ints:
+        return as_slice(np.flatnonzero(self.centred.masses))
+
+    def _kernel(self, part: WeightedColumns) -> Floats:
+        """Kept by fixed runs of columns, so that switching one off recomputes a single run."""
+        n = self.centred.n_active
+        runs = part.columns // max(self.centred.width // 16, 8 * n)
+        ends = (np.flatnonzero(np.diff(runs)) + 1).tolist()
+        pieces = (
+            WeightedColumns(part.columns[a:b], part.weights[a:b])
+            for a, b in pairwise([0, *ends, None])
+        )
+        kernels = (self._remember(one.key, n * n, partial(self._multiply, one)) for one in pieces)
+        return reduce(np.add, kernels)
+
+    def _multiply(self, part: WeightedColumns) -> Floats:
+        centred = self.centred
+        kernel = np.zeros((centred.n_active, centred.n_active))
+        for some in chunks(len(part.columns), centred.n_rows, at_least=1024):
+            scaled = centred.dense(part.columns[some])[:, self._rows]
+            scaled *= np.sqrt(part.weights[some, None])
+            kernel += scaled.T @ scaled
+        root = np.sqrt(centred.masses[self._rows])
+        kernel *= root
+        kernel *= root[:, None]
+        return kernel
+
+
+class ImplicitCovariance(Covariance):
+    """Large both ways, or sparse: no product is stored, and Lanczos reads the rows anew."""
+
+    def lists_all(self, part: WeightedColumns) -> bool:
+        return False
+
+    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        weights, links = _weights(parts, self.centred.width), np.empty((len(parts), len(columns)))
+        for places, covariances in self.centred.covariances_with(columns):
+            links[:, places] = weights @ np.square(covariances, out=covariances)
+        return links
+
+    def _solve(
+        self,
+        parts: Sequence[WeightedColumns],
+        joined: WeightedColumns,
+        k: int,
+        rank: int,
+        whole: bool,
+    ) -> Eigenpairs:
+        centred, size = self.centred, len(joined.columns)
+        if whole or size <= max(10 * k, DENSE_UP_TO // 10):
+            return self._solve_by_columns(
+                covariances_of(centred, joined.columns), joined, k, rank, True
+            )
+        return self._solve_on_rows(joined, k, rank)
+
+
+def _weights(parts: Sequence[WeightedColumns], width: int) -> Any:
+    """A sparse line for each part: its columns' weights."""
+    pointers = np.cumsum([0, *(len(part.columns) for part in parts)])
+    weights = np.concatenate([part.weights * part.weight for part in parts])
+    columns = np.concatenate([part.columns for part in parts])
+    return sparse.csr_array((weights, columns, pointers), shape=(len(parts), width))
+
+
+def covariance_for(centred: CentredTable) -> Covariance:
+    """Choose the solver by the table's shape."""
+    # Active counts set the masses, so their product would not survive a toggle.
+    counted = centred.row_totals is not None or is_sparse(centred.cells.counts)
+    limit = _COUNTS_CACHED_UP_TO if counted else _CACHED_UP_TO
+    if min(centred.n_active, centred.width) > limit:
+        return ImplicitCovariance(centred)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return (
+            TallCovariance(centred)
+            if centred.width <= centred.n_active
+            else WideCovariance(centred)
+        )

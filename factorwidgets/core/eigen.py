@@ -16,7 +16,7 @@ _EXACT = 1e-13
 _TIE = 1e-10
 
 
-class Spectrum(NamedTuple):
+class Eigenpairs(NamedTuple):
     """Decreasing eigenvalues, the leading eigenvectors as columns, and whether that is all."""
 
     values: Floats
@@ -26,7 +26,7 @@ class Spectrum(NamedTuple):
 
 def eigen(
     matrix: Floats, k: int, rank: int, whole: bool = False, root: Floats | None = None
-) -> Spectrum:
+) -> Eigenpairs:
     """The non-null eigenvalues, at most ``rank``, and ``k`` eigenvectors, with their ties.
 
     Of a large matrix only the leading eigenvalues are found, unless ``whole``. Its lines and
@@ -49,7 +49,7 @@ def eigen(
     return _non_null(values, vectors[:, ::-1][:, : _end_of_tie(values, k)].copy(), size)
 
 
-def lanczos(apply: Operator, size: int, k: int, rank: int) -> Spectrum:
+def lanczos(apply: Operator, size: int, k: int, rank: int) -> Eigenpairs:
     """The ``k`` leading eigenpairs to full precision, and one more if it ties with the last.
 
     From one start, Lanczos can miss the repeats of an eigenvalue, such as the ones of a table that
@@ -117,7 +117,7 @@ def _beside(
         start, tolerance = vector[:, 0], max(margin / 300, _EXACT)
 
 
-def singular(pieces: Iterable[Floats], k: int, rank: int, noise: float) -> Spectrum:
+def singular(pieces: Iterable[Floats], k: int, rank: int, noise: float) -> Eigenpairs:
     """The same for ``B.T @ B``, from ``B`` in slices of lines, without squaring its condition.
 
     ``noise`` is the relative rounding error of ``B``'s columns. The rank is judged with them all
@@ -134,10 +134,10 @@ def singular(pieces: Iterable[Floats], k: int, rank: int, noise: float) -> Spect
     order = np.argsort(-lengths, kind="stable")  # graded columns keep small values accurate
     _, values, rotation = np.linalg.svd(triangle[:, order], full_matrices=False)
     values = values[values > 0][:rank] ** 2
-    return Spectrum(values, rotation[: _end_of_tie(values, k), np.argsort(order)].T)
+    return Eigenpairs(values, rotation[: _end_of_tie(values, k), np.argsort(order)].T)
 
 
-def oriented(found: Spectrum, k: int) -> Spectrum:
+def oriented(found: Eigenpairs, k: int) -> Eigenpairs:
     """Keep ``k`` vectors, each with its largest entry positive; of entries that tie, the first.
 
     Where eigenvalues are equal, any rotation of their vectors would do, and rounding would pick
@@ -170,6 +170,6 @@ def _null(values: Floats, size: int) -> Floats:
     return values[:1] * 8 * EPS * max(size, 100)
 
 
-def _non_null(values: Floats, vectors: Floats, size: int) -> Spectrum:
+def _non_null(values: Floats, vectors: Floats, size: int) -> Eigenpairs:
     kept = count(values > _null(values, size))
-    return Spectrum(values[:kept], vectors[:, :kept])
+    return Eigenpairs(values[:kept], vectors[:, :kept])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Selector, chunks, dense
-from ..tables.table import Fuzzy
+from ..tables.encoded import Fuzzy
 from .indicators import IndicatorBlock
 
 
@@ -26,7 +26,7 @@ class ImputedBlock:
         self.packs = given.packs
         if means is None:
             assert masses is not None
-            given.means = given.means + self._imputed_back(masses[None])[:, 0]
+            given.means = given.means + self._imputed_products(masses[None])[:, 0]
         self.means: Floats = given.means
         # Scores and norms: the answers with a gap counting as average, plus the gaps, centred.
         self._answers = copy.copy(given)
@@ -34,21 +34,21 @@ class ImputedBlock:
         self._departures = fuzzy.weights.copy()
         self._departures[:, 0] -= self._answers.means
 
-    def centred(self, columns: Selector, rows: slice) -> Floats:
+    def dense(self, columns: Selector, rows: slice) -> Floats:
         gaps, scores, weights, _ = self._fuzzy
         fractions = weights[columns] @ scores[:, rows]
         fractions *= gaps[:, rows][self.owner[columns]]
-        fractions += self._given.centred(columns, rows)
+        fractions += self._given.dense(columns, rows)
         return fractions
 
-    def add_scores(self, loadings: Floats, out: Floats) -> None:
-        self._answers.add_scores(loadings, out)
-        by_term = self._by_variable(loadings[:, :, None] * self._departures[:, None])
+    def add_scores(self, coefficients: Floats, out: Floats) -> None:
+        self._answers.add_scores(coefficients, out)
+        by_term = self._by_variable(coefficients[:, :, None] * self._departures[:, None])
         for rows, gaps, scores in self._pieces(by_term[0].size):
             out[:, rows] += np.einsum("ati,ti->ai", np.tensordot(by_term, gaps, (0, 0)), scores)
 
-    def back(self, vectors: Floats) -> Floats:
-        return self._given.back(vectors) + self._imputed_back(vectors)
+    def column_products(self, vectors: Floats) -> Floats:
+        return self._given.column_products(vectors) + self._imputed_products(vectors)
 
     def add_norms(self, metric: Floats, out: Floats) -> None:
         self._answers.add_norms(metric, out)
@@ -84,7 +84,7 @@ class ImputedBlock:
                 rows = holders[some]
                 terms = scores.take(rows, axis=1)
                 vectors = terms * masses[rows]
-                answers += given.back_over(rows, vectors)
+                answers += given.column_products_of(rows, vectors)
                 sums = _products_by_line(gaps.take(rows, axis=1), vectors, terms)
                 fractions += np.einsum("lat,lt->la", sums[self.owner], weights)
             joint[:, own] += (answers + fractions) @ weights[own].T
@@ -93,13 +93,15 @@ class ImputedBlock:
             joint[some] -= np.outer(self.means[some], self.means)
         return joint
 
-    def back_over(self, rows: slice, vectors: Floats) -> Floats:
+    def column_products_of(self, rows: slice, vectors: Floats) -> Floats:
         """``c[:, rows] @ vectors.T``."""
         gaps, scores, weights, _ = self._fuzzy
         sums = _products_by_line(gaps[:, rows], vectors, scores[:, rows])[self.owner]
-        return self._given.back_over(rows, vectors) + np.einsum("lat,lt->la", sums, weights)
+        return self._given.column_products_of(rows, vectors) + np.einsum(
+            "lat,lt->la", sums, weights
+        )
 
-    def _imputed_back(self, vectors: Floats) -> Floats:
+    def _imputed_products(self, vectors: Floats) -> Floats:
         """The fractions alone times ``vectors.T``, of shape (n_levels, n_vectors)."""
         return np.einsum("lat,lt->la", self._gap_sums(vectors)[self.owner], self._fuzzy.weights)
 

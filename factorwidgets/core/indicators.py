@@ -34,35 +34,35 @@ class IndicatorBlock:
             means = self._shares(masses)
         self.means: Floats = means
 
-    def spelt_out(self) -> Self:
+    def with_indicators(self) -> Self:
         """A copy that holds the packs' indicators, at 12 bytes each, unless they are too many."""
         other = copy.copy(self)
         if self._states is None and self.n_rows * len(self.packs) <= 2e7:
             other._states = self.packs.indicators(self.codes)
         return other
 
-    def centred(self, columns: Selector, rows: slice) -> Floats:
+    def dense(self, columns: Selector, rows: slice) -> Floats:
         return self._held(columns, rows) - self.means[columns, None]
 
-    def add_scores(self, loadings: Floats, out: Floats) -> None:
-        average = sum_by(self.owner, self.means[:, None] * loadings, len(self.sizes))
-        self._look_up(loadings - average[self.owner], out)
+    def add_scores(self, coefficients: Floats, out: Floats) -> None:
+        average = sum_by(self.owner, self.means[:, None] * coefficients, len(self.sizes))
+        self._look_up(coefficients - average[self.owner], out)
 
-    def back(self, vectors: Floats) -> Floats:
+    def column_products(self, vectors: Floats) -> Floats:
         packs = self.packs
         count = vectors.shape[0]
         if self._states is not None:
-            return self._back(self._states, vectors)
+            return self._column_products(self._states, vectors)
         width = 4 * len(packs) + (0 if is_sparse(vectors) else 2 * count)
         pieces = chunks(self.n_rows, width, at_least=int(packs.n_states.sum()))
-        parts = (self.back_over(rows, vectors[:, rows]) for rows in pieces)
+        parts = (self.column_products_of(rows, vectors[:, rows]) for rows in pieces)
         return sum(parts, np.zeros((self.width, count)))
 
-    def back_over(self, rows: Selector, vectors: Floats) -> Floats:
+    def column_products_of(self, rows: Selector, vectors: Floats) -> Floats:
         """``c[:, rows] @ vectors.T``."""
-        return self._back(self.packs.indicators(self.codes[:, rows]), vectors)
+        return self._column_products(self.packs.indicators(self.codes[:, rows]), vectors)
 
-    def _back(self, states: Any, vectors: Floats) -> Floats:
+    def _column_products(self, states: Any, vectors: Floats) -> Floats:
         sums = dense(states.T @ vectors.T)
         return self.packs.levels_of.T @ sums - np.outer(self.means, vectors.sum(axis=1))
 

@@ -11,15 +11,17 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, chunks, ratio
+from ..tables.encoded import Cells
+from ..tables.prepared import PreparedTable
 from ..tables.sampled import reduce_partitions
-from ..tables.study import Study
-from ..tables.table import Cells
 from .axes import Axes
+from .centred import CentredTable
 from .indicators import IndicatorBlock
-from .partitions import Fill, SummedProducts, Sums, partition_study, without_graph
-from .space import Space
+from .partitions import Fill, SummedCovariance, Sums, prepared_partition, without_graph
 
-Measure = Callable[[Study, Floats, Floats], Floats]  # of some rows, their scores and their masses
+Measure = Callable[
+    [PreparedTable, Floats, Floats], Floats
+]  # of some rows, their scores and their masses
 
 
 class KnownSums(NamedTuple):
@@ -36,18 +38,20 @@ def known_sums(
     """``nonresponse`` marks the levels that stand for a gap. Their own sums are over all rows."""
     totals = vectors.sum(axis=1)
     numbers = np.zeros((3, len(centres), len(vectors)))
-    numbers[0, ~cells.gappy] = totals
+    numbers[0, ~cells.has_missing] = totals
     for rows in chunks(cells.n_rows, 4 * len(centres), at_least=256) if len(centres) else ():
-        centred, some = cells.numbers[:, rows] - centres[:, None], vectors[:, rows].T
-        if cells.gappy.any():
-            gaps = np.isnan(centred)
-            np.putmask(centred, gaps, 0)
-            numbers[0, cells.gappy] += ~gaps[cells.gappy] @ some
-        numbers[1] += centred @ some
-        numbers[2] += np.square(centred, out=centred) @ some
+        values, some = cells.numbers[:, rows] - centres[:, None], vectors[:, rows].T
+        if cells.has_missing.any():
+            gaps = np.isnan(values)
+            np.putmask(values, gaps, 0)
+            numbers[0, cells.has_missing] += ~gaps[cells.has_missing] @ some
+        numbers[1] += values @ some
+        numbers[2] += np.square(values, out=values) @ some
     held = np.zeros((sizes.sum(), len(vectors)))
     if len(sizes):
-        held = IndicatorBlock(cells.codes, sizes, None, np.zeros(len(held))).back(vectors)
+        held = IndicatorBlock(cells.codes, sizes, None, np.zeros(len(held))).column_products(
+            vectors
+        )
     last = (np.cumsum(sizes) - 1).repeat(sizes)
     known = totals - held[last] * (nonresponse[last] & ~nonresponse)[:, None]
     return KnownSums(*map(np.vstack, zip(numbers, (known, held, held), strict=True)))
@@ -64,15 +68,17 @@ class Links(NamedTuple):
     sizes: Floats  # see ``effective_sizes``
 
 
-def observed_links(study: Study, axes: Axes, positions: Ints, nonresponse: Mask) -> Links:
+def observed_links(
+    prepared: PreparedTable, axes: Axes, positions: Ints, nonresponse: Mask
+) -> Links:
     """For those of the source's columns, on their observed values."""
-    table, space, k = study.table, axes.space, axes.k
+    table, centred, k = prepared.table, axes.centred, axes.n_axes
     columns = np.flatnonzero(np.isin(table.variable, positions))
-    numeric = columns < space.numbers.stop
+    numeric = columns < centred.numbers.stop
     sizes = table.sizes[np.isin(table.categorical, positions)]
-    gaps = nonresponse[columns[~numeric] - space.levels.start]
-    measure = partial(_link_sums, positions, space.means[columns[numeric]], sizes, gaps)
-    known, values, squares = _over_all_rows(study, axes, measure).transpose(0, 2, 1)
+    gaps = nonresponse[columns[~numeric] - centred.levels.start]
+    measure = partial(_link_sums, positions, centred.means[columns[numeric]], sizes, gaps)
+    known, values, squares = _over_all_rows(prepared, axes, measure).transpose(0, 2, 1)
 
     mass = np.where(known[0] > 1e-12, known[0], np.nan)
     centre, mean = known[1 : k + 1] / mass, values[0] / mass
@@ -89,31 +95,31 @@ def observed_links(study: Study, axes: Axes, positions: Ints, nonresponse: Mask)
     return Links(columns, *(one.T for one in found))
 
 
-def effective_sizes(study: Study, axes: Axes) -> Floats:
+def effective_sizes(prepared: PreparedTable, axes: Axes) -> Floats:
     """For each axis, how many rows of equal mass would make its correlations as steady.
 
     If x is unrelated to the scores f, ``Σ m f x`` has a variance of ``σ² Σ m² f²``. So the size is
     ``Σ m f² / Σ m² f²``: Kish's, but for where the heavy rows lie on the axis. It is never taken
     for more than the number of observations.
     """
-    if study.rows.equally_weighted:
-        return np.full(axes.k, study.rows.sample_size(study.rows.active))
-    *squares, observations = _over_all_rows(study, axes, _weighted_squares)
-    return np.minimum(axes.values / squares, observations)
+    if prepared.rows.equally_weighted:
+        return np.full(axes.n_axes, prepared.rows.sample_size(prepared.rows.active))
+    *squares, observations = _over_all_rows(prepared, axes, _weighted_squares)
+    return np.minimum(axes.eigenvalues / squares, observations)
 
 
-def count_sizes(study: Study, axes: Axes, axis: int, least: float) -> Floats:
+def count_sizes(prepared: PreparedTable, axes: Axes, axis: int, least: float) -> Floats:
     """The effective size of each column of counts, from ``least`` up to the number of rows.
 
     A share x varies less in a heavy row, unless the counts are clumped. So ``σ² Σ m² f²`` gives
     way to ``Σ m² f² x²``, which assumes neither.
     """
-    space, repeats = axes.space, study.rows.repeats
-    assert space.count_block is not None
-    weights = ratio((space.masses * axes.scores([axis])[0]) ** 2, repeats, undefined=0)
-    expected = axes.products.variances[space.counts] * axes.values[axis]
-    sizes = ratio(expected, space.count_block.variances(weights), undefined=least)
-    return np.clip(sizes, least, repeats @ (space.masses > 0))
+    centred, repeats = axes.centred, prepared.rows.repeats
+    assert centred.count_block is not None
+    weights = ratio((centred.masses * axes.scores([axis])[0]) ** 2, repeats, undefined=0)
+    expected = axes.covariance.variances[centred.counts] * axes.eigenvalues[axis]
+    sizes = ratio(expected, centred.count_block.variances(weights), undefined=least)
+    return np.clip(sizes, least, repeats @ (centred.masses > 0))
 
 
 def _variance(squares: Floats, mean: Floats) -> Floats:
@@ -121,9 +127,9 @@ def _variance(squares: Floats, mean: Floats) -> Floats:
     return np.where(variance > 1e-12 * squares, variance, 0)
 
 
-def _weighted_squares(study: Study, scores: Floats, masses: Floats) -> Floats:
+def _weighted_squares(prepared: PreparedTable, scores: Floats, masses: Floats) -> Floats:
     """``Σ m² f²`` for each axis, and then the number of observations."""
-    repeats = study.rows.repeats * (masses > 0)
+    repeats = prepared.rows.repeats * (masses > 0)
     return np.append(scores**2 @ ratio(masses**2, repeats, undefined=0), repeats.sum())
 
 
@@ -132,41 +138,47 @@ def _link_sums(
     centres: Floats,
     sizes: Ints,
     nonresponse: Mask,
-    study: Study,
+    prepared: PreparedTable,
     scores: Floats,
     masses: Floats,
 ) -> Floats:
     """``KnownSums`` of 1, f and f², by mass and by squared mass; then of the observations."""
     vectors = np.vstack([np.ones_like(masses), scores, scores**2]) * masses
-    repeats = study.rows.repeats * (masses > 0)
+    repeats = prepared.rows.repeats * (masses > 0)
     vectors = np.vstack([vectors, vectors * ratio(masses, repeats, undefined=0), repeats])
-    cells = study.table.part_of(study.table.cells, positions)
+    cells = prepared.table.part_of(prepared.table.cells, positions)
     return np.array(known_sums(cells, centres, sizes, nonresponse, vectors))
 
 
-def _over_all_rows(study: Study, axes: Axes, measure: Measure) -> Floats:
+def _over_all_rows(prepared: PreparedTable, axes: Axes, measure: Measure) -> Floats:
     """Something that adds up over the rows. A Dask frame is read for it."""
-    if study.source.partitions is None:
-        return measure(study, axes.score_matrix, axes.space.masses)
-    products = cast(SummedProducts, axes.products)
-    model = without_graph(study), axes.space.take(np.empty(0, np.intp)), axes.loadings
+    if prepared.source.partitions is None:
+        return measure(prepared, axes.score_matrix, axes.centred.masses)
+    covariance = cast(SummedCovariance, axes.covariance)
+    model = without_graph(prepared), axes.centred.take(np.empty(0, np.intp)), axes.coefficients
     return reduce_partitions(
-        study.source.partitions, _of_partition, sum, *model, products.fill, products.sums, measure
+        prepared.source.partitions,
+        _of_partition,
+        sum,
+        *model,
+        covariance.fill,
+        covariance.sums,
+        measure,
     )
 
 
 def _of_partition(
     part: pd.DataFrame,
     _: int,
-    study: Study,
-    space: Space,
-    loadings: Floats,
+    prepared: PreparedTable,
+    centred: CentredTable,
+    coefficients: Floats,
     fill: Fill | None,
     whole: Sums,
     measure: Measure,
 ) -> Floats | int:
     if not len(part):
         return 0
-    own = partition_study(study, part, whole)
-    scores = space.over(fill(own) if fill else own.table.cells, None).scores(loadings)
+    own = prepared_partition(prepared, part, whole)
+    scores = centred.for_rows(fill(own) if fill else own.table.cells, None).scores(coefficients)
     return measure(own, scores, own.rows.masses)

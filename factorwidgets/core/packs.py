@@ -16,7 +16,7 @@ MOST_STATES = 256
 _FROM_ROWS = 4_000
 
 
-class Packs:
+class PackedCodes:
     """The states of all packs are numbered together. ``spare`` leaves room for a new level."""
 
     def __init__(self, sizes: Ints, joined: bool, spare: bool) -> None:
@@ -86,14 +86,14 @@ class Packs:
         ]
 
 
-def packs_for(sizes: Ints, n_rows: int, spare: bool) -> Packs:
+def packs_for(sizes: Ints, n_rows: int, spare: bool) -> PackedCodes:
     """A refit needs the same packs several times, and a short table is quicker without any."""
     return _shared_packs(tuple(sizes.tolist()), n_rows >= _FROM_ROWS, spare)
 
 
 @lru_cache(maxsize=16)
-def _shared_packs(sizes: tuple[int, ...], joined: bool, spare: bool) -> Packs:
-    return Packs(np.array(sizes), joined, spare)
+def _shared_packs(sizes: tuple[int, ...], joined: bool, spare: bool) -> PackedCodes:
+    return PackedCodes(np.array(sizes), joined, spare)
 
 
 def _firsts(radices: list[int]) -> Ints:

@@ -11,19 +11,19 @@ import pandas as pd
 from ..arrays import Floats, Mask, ratio
 from ..errors import InputError, Note, plural, quote
 from ..tables.census import Census
+from ..tables.encoded import Cells
 from ..tables.margins import labelled_rows, total_rows
+from ..tables.prepared import PreparedTable
 from ..tables.rows import RowRoles, gap_notes, heavy_note, read_weights
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
-from ..tables.study import Study
-from ..tables.table import Cells
 from .blocks import ROUNDING
-from .covariance import covariance_matrix
-from .eigen import Spectrum, singular
-from .products import Part, Products, TallProducts
-from .space import Space
+from .centred import CentredTable
+from .covariance import Covariance, TallCovariance, WeightedColumns
+from .eigen import Eigenpairs, singular
+from .moments import covariance_matrix
 
-Fill = Callable[[Study], Cells]
+Fill = Callable[[PreparedTable], Cells]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,121 +60,123 @@ class SomeRows(RowRoles):
         return self.whole.census.active, self.whole.census.supplementary
 
 
-class SummedProducts(TallProducts):
+class SummedCovariance(TallCovariance):
     """The covariances of the whole table, on a space that holds only its sample."""
 
-    def __init__(self, study: Study, sums: Sums, fill: Fill | None) -> None:
-        space = Space(study, np.zeros(0, dtype=bool), fill(study) if fill else None)
-        space.recentre(sums.means, sums.census.active)
-        variances = sums.covariance.diagonal()[space.numbers]
-        space.number_block.constant = variances <= (ROUNDING * sums.means[space.numbers]) ** 2
-        Products.__init__(self, space)
+    def __init__(self, prepared: PreparedTable, sums: Sums, fill: Fill | None) -> None:
+        centred = CentredTable(prepared, np.zeros(0, dtype=bool), fill(prepared) if fill else None)
+        centred.recentre(sums.means, sums.census.active)
+        variances = sums.covariance.diagonal()[centred.numbers]
+        centred.number_block.constant = variances <= (ROUNDING * sums.means[centred.numbers]) ** 2
+        Covariance.__init__(self, centred)
         self.matrix, self.sums, self.fill = sums.covariance, sums, fill
 
     @property
     def _pass_cost(self) -> float:
         return np.inf
 
-    def _solve_precisely(self, part: Part, k: int, rank: int) -> Spectrum:
+    def _solve_precisely(self, part: WeightedColumns, k: int, rank: int) -> Eigenpairs:
         """From a root of the correlations, which keeps columns of very different sizes exact."""
         deviations = np.sqrt(self.variances[part.columns])
         covariance = self.matrix[part.columns][:, part.columns]
         values, vectors = np.linalg.eigh(covariance / deviations / deviations[:, None])
         kept = values > 1e-13 * values[-1]
-        root = (vectors[:, kept] * np.sqrt(values[kept])).T * deviations * np.sqrt(part.metric)
+        root = (vectors[:, kept] * np.sqrt(values[kept])).T * deviations * np.sqrt(part.weights)
         return singular([root], k, rank, noise=1e-12)
 
 
 def summed(
-    study: Study, earlier: Study | None, products: Any, fill: Fill | None
-) -> tuple[Study, SummedProducts]:
+    prepared: PreparedTable, earlier: PreparedTable | None, covariance: Any, fill: Fill | None
+) -> tuple[PreparedTable, SummedCovariance]:
     """Read the partitions, unless the earlier study's sums hold for this one.
 
     ``fill`` completes a study's cells, if gaps are imputed.
     """
-    options, table = study.options, study.table
-    if not sums_hold(study, earlier, products):
-        partitions, light = study.source.partitions, without_graph(study)
+    options, table = prepared.options, prepared.table
+    if not sums_hold(prepared, earlier, covariance):
+        partitions, light = prepared.source.partitions, without_graph(prepared)
         sums = reduce_partitions(partitions, _measure, _merge, light, fill, None)
         # A number that is still missing counts as the mean, which is only known now.
         if (sums.known < sums.weight * (1 - 1e-12)).any():
             sums = reduce_partitions(partitions, _measure, _merge, light, fill, sums.means)
-        sums.census.refuse_weightless_levels(study, sums.means[len(table.numeric) :])
-        whole = replace(study, rows=_in_whole(study.rows, sums))
-        products = SummedProducts(whole, sums, fill)
-    sums = products.sums
-    notes = [note for note in study.notes if note not in study.rows.notes]
+        sums.census.refuse_weightless_levels(prepared, sums.means[len(table.numeric) :])
+        whole = replace(prepared, rows=_in_whole(prepared.rows, sums))
+        covariance = SummedCovariance(whole, sums, fill)
+    sums = covariance.sums
+    notes = [note for note in prepared.notes if note not in prepared.rows.notes]
     if unusable := sums.census.unusable:
         which = "missing values" if options.missing == "drop" else "no active value"
         notes.append(Note(f"Set aside {plural(unusable, 'row')} with {which}."))
-    notes += gap_notes(table, sums.census.gaps, study.imputed, options)
+    notes += gap_notes(table, sums.census.gaps, prepared.imputed, options)
     if sums.census.heavily_imputed:
         notes.append(heavy_note(sums.census.heavily_imputed))
-    return replace(study, rows=_in_whole(study.rows, sums), notes=notes), products
+    return replace(prepared, rows=_in_whole(prepared.rows, sums), notes=notes), covariance
 
 
-def sums_hold(study: Study, earlier: Study | None, products: Any) -> bool:
+def sums_hold(prepared: PreparedTable, earlier: PreparedTable | None, covariance: Any) -> bool:
     """Whether the earlier study's rows, and its imputed values, are surely this one's."""
     return (
         earlier is not None
-        and products.sums.census.holds_for(study, earlier)
-        and study.imputation_settings == earlier.imputation_settings
+        and covariance.sums.census.holds_for(prepared, earlier)
+        and prepared.imputation_settings == earlier.imputation_settings
     )
 
 
-def partition_study(study: Study, part: pd.DataFrame, whole: Sums | None = None) -> Study:
+def prepared_partition(
+    prepared: PreparedTable, part: pd.DataFrame, whole: Sums | None = None
+) -> PreparedTable:
     """The study of one partition, encoded like the sample."""
-    source, options = Source(part), study.options
-    cells, gaps = study.table.encode(source, np.ones_like(study.active), quietly=True)
-    for line in np.flatnonzero(cells.codes.max(axis=1, initial=0) >= study.table.sizes):
-        name = quote(study.source.columns[study.table.categorical[line]])
+    source, options = Source(part), prepared.options
+    cells, gaps = prepared.table.encode(source, np.ones_like(prepared.active), quietly=True)
+    for line in np.flatnonzero(cells.codes.max(axis=1, initial=0) >= prepared.table.sizes):
+        name = quote(prepared.source.columns[prepared.table.categorical[line]])
         raise InputError(f"Column {name} has a new level: the Dask frame's data have changed.")
-    table = study.table.holding(cells)
+    table = prepared.table.holding(cells)
     table.margin_rows = np.zeros(len(part), dtype=bool)
     if table.sums is not None:
         table.margin_rows = total_rows(labelled_rows(source), cells.numbers, table.sums)
-    gaps = {position: gap for position, gap in gaps.items() if study.active[position]}
-    aside = np.logical_or(*study.unusable(source, gaps)) | table.margin_rows
+    gaps = {position: gap for position, gap in gaps.items() if prepared.active[position]}
+    aside = np.logical_or(*prepared.unusable(source, gaps)) | table.margin_rows
     frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
     sampling = read_weights(source, options.weights, "weights", ~aside)
     rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
     rows = replace(rows, supplementary=(rows.weights(~aside) == 0) & ~aside)
     rows = rows if whole is None else _in_whole(rows, whole)
-    return replace(study, source=source, table=table, rows=rows)
+    return replace(prepared, source=source, table=table, rows=rows)
 
 
 def _in_whole(rows: RowRoles, sums: Sums) -> SomeRows:
     return SomeRows(rows.supplementary, rows.aside, rows.frequency, rows.sampling, None, [], sums)
 
 
-def without_graph(study: Study) -> Study:
+def without_graph(prepared: PreparedTable) -> PreparedTable:
     """What the workers need: the Dask frame itself must not travel to them."""
-    table = study.table.holding(study.table.cells)
-    table.source = source = copy.copy(study.source)
+    table = prepared.table.holding(prepared.table.cells)
+    table.source = source = copy.copy(prepared.source)
     source.partitions = None
-    return replace(study, source=source, table=table)
+    return replace(prepared, source=source, table=table)
 
 
 def _measure(
-    part: pd.DataFrame, _: int, study: Study, fill: Fill | None, means: Floats | None
+    part: pd.DataFrame, _: int, prepared: PreparedTable, fill: Fill | None, means: Floats | None
 ) -> Sums:
-    width, numbers = len(study.table.variable), len(study.table.numeric)
+    width, numbers = len(prepared.table.variable), len(prepared.table.numeric)
     centre: Floats = np.zeros(width)
     covariance: Floats = np.zeros((width, width))
     if not len(part):
         return Sums(0, 0, np.zeros(numbers), centre, covariance, Census())
-    own = partition_study(study, part)
+    own = prepared_partition(prepared, part)
     rows, cells = own.rows, fill(own) if fill else own.table.cells
     weights = rows.weights(rows.active)
     if means is not None:
         filled = np.where(np.isnan(cells.numbers), means[:numbers, None], cells.numbers)
         cells = replace(cells, numbers=filled)
     known = np.full(numbers, weights.sum())
-    known[cells.gappy] = ~np.isnan(cells.numbers[cells.gappy]) @ weights
+    known[cells.has_missing] = ~np.isnan(cells.numbers[cells.has_missing]) @ weights
     squared = (weights * rows.unit_weights).sum()
     if weights.any():
-        space = Space(own, np.zeros(0, dtype=bool), cells)
-        centre, covariance = space.means, covariance_matrix(space)
+        centred = CentredTable(own, np.zeros(0, dtype=bool), cells)
+        centre, covariance = centred.means, covariance_matrix(centred)
     return Sums(weights.sum(), float(squared), known, centre, covariance, Census.of(own))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, ratio
 from ..core.axes import Axes
-from ..core.fit import Fit
+from ..core.solution import Solution
 
 T = TypeVar("T")
 MIXED = 0.05  # the squared sine of 13°, past which an axis has no direction of its own
@@ -25,10 +25,12 @@ class Match(NamedTuple):
 
 def correlations(original: Axes, other: Axes) -> Floats:
     """(original, other): between the scores that the axes give to the original rows."""
-    loadings = other.loadings
-    spread = np.sqrt(np.abs((loadings * original.products.covariances(loadings)).sum(axis=0)))
-    standard = original.covariances / np.sqrt(original.values)
-    return standard.T @ ratio(loadings, spread, undefined=0)
+    coefficients = other.coefficients
+    spread = np.sqrt(
+        np.abs((coefficients * original.covariance.covariances(coefficients)).sum(axis=0))
+    )
+    standard = original.covariances / np.sqrt(original.eigenvalues)
+    return standard.T @ ratio(coefficients, spread, undefined=0)
 
 
 def matched(original: Axes, other: Axes) -> Match:
@@ -53,7 +55,7 @@ def runs(original: Axes, others: Iterable[Axes], n_real: int) -> Ints:
         squares = correlations(original, other)[:n_real, :n_real] ** 2
         mixing[:, : squares.shape[1]] += squares
         n += 1
-    joined = np.zeros(original.k, dtype=bool)  # to the axis before
+    joined = np.zeros(original.n_axes, dtype=bool)  # to the axis before
     for first, last in np.argwhere(np.triu(mixing + mixing.T > 2 * MIXED * n, 1)):
         joined[first + 1 : last + 1] = True
     return np.cumsum(~joined) - 1
@@ -64,8 +66,8 @@ def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
 
     An axis that is alone in its run is only turned the same way round.
     """
-    ours, theirs = (axes.covariances / np.sqrt(axes.values) for axes in (original, other))
-    cross = theirs.T @ (ours * np.sqrt(original.metric * other.metric)[:, None])
+    ours, theirs = (axes.covariances / np.sqrt(axes.eigenvalues) for axes in (original, other))
+    cross = theirs.T @ (ours * np.sqrt(original.weights * other.weights)[:, None])
     turn = np.zeros_like(cross)
     for number in np.unique(run[match.ours]):
         own = run[match.ours] == number
@@ -75,14 +77,17 @@ def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
     return turn
 
 
-def turned(fit: Fit, turn: Floats) -> Fit:
+def turned(solution: Solution, turn: Floats) -> Solution:
     """That fit along rotated axes of variance 1, for correlations and their squares."""
-    axes, standard = _afresh(fit.axes), turn / np.sqrt(fit.axes.values)[:, None]
-    axes.loadings, axes.covariances = axes.loadings @ standard, fit.axes.covariances @ standard
-    axes.k, axes.values, axes._scores = turn.shape[1], np.ones(turn.shape[1]), {}
-    fit = _afresh(fit)
-    fit.axes = axes
-    return fit
+    axes, standard = _afresh(solution.axes), turn / np.sqrt(solution.axes.eigenvalues)[:, None]
+    axes.coefficients, axes.covariances = (
+        axes.coefficients @ standard,
+        solution.axes.covariances @ standard,
+    )
+    axes.n_axes, axes.eigenvalues, axes._scores = turn.shape[1], np.ones(turn.shape[1]), {}
+    solution = _afresh(solution)
+    solution.axes = axes
+    return solution
 
 
 def _afresh(original: T) -> T:

@@ -10,17 +10,17 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, count, ratio, require_memory
 from ..core.axes import Axes
-from ..core.elements import axis_index, dimensions
 from ..errors import InputError
+from ..options import proportion
 from ..presentation import BootstrapPresentation
 from ..progress import tracked
-from ..tables.options import proportion
+from ..results.points import axis_index, dimensions
 from .alignment import MIXED, matched, rotation, runs, turned
 from .permutation import quick_test
 from .resample import generator, in_observations, resampled
 
 if TYPE_CHECKING:
-    from ..methods.analysis import Analysis
+    from ..analysis.factor import Analysis
 
 _PILOTS = 20  # resamples that show which axes mix
 _MOST_SPARE = 20
@@ -38,14 +38,14 @@ class Replicates:
         self, index: "pd.Index[Any]", estimate: Floats, n: int, size: float, unseen: Floats
     ) -> None:
         require_memory(3 * n * estimate.size, f"Keeping {n:,} resamples", "Lower n.")
-        self._index, self._estimate, self._size, self._unseen = index, estimate, size, unseen
+        self.labels, self._estimate, self._size, self._unseen = index, estimate, size, unseen
         self._values = np.full((n, *estimate.shape), np.nan)
 
     @property
     def replicates(self) -> pd.DataFrame:
         """The coordinates, by (resample, element); NaN where an element was not drawn."""
         n, _, k = self._values.shape
-        tables = [pd.DataFrame(values, self._index, dimensions(k)) for values in self._values]
+        tables = [pd.DataFrame(values, self.labels, dimensions(k)) for values in self._values]
         return pd.concat(tables, keys=range(n), names=["resample"])
 
     def regions(self, x: int = 1, y: int = 2, level: float = 0.95) -> pd.DataFrame:
@@ -55,16 +55,16 @@ class Replicates:
         minor, major = np.sqrt(np.maximum(values, 0)).T
         angle = np.degrees(np.arctan2(vectors[:, 1, 1], vectors[:, 0, 1])) % 180
         centre = dict(zip("xy", self._estimate[:, axes].T, strict=True))
-        return pd.DataFrame({**centre, "major": major, "minor": minor, "angle": angle}, self._index)
+        return pd.DataFrame({**centre, "major": major, "minor": minor, "angle": angle}, self.labels)
 
     def contains(
         self, points: pd.DataFrame, x: int = 1, y: int = 2, level: float = 0.95
     ) -> "pd.Series[bool]":
         """Whether each element's region holds its line of ``points``, a table like ``coord``."""
         axes = self._axes(x, y)
-        given = points.reindex(self._index)[[f"dim{axis + 1}" for axis in axes]].to_numpy()
+        given = points.reindex(self.labels)[[f"dim{axis + 1}" for axis in axes]].to_numpy()
         distances = _mahalanobis(given - self._estimate[:, axes], self._shapes(axes, level))
-        return pd.Series(distances <= 1, index=self._index)
+        return pd.Series(distances <= 1, index=self.labels)
 
     def _axes(self, x: int, y: int) -> list[int]:
         return [axis_index(axis, self._estimate.shape[1]) for axis in (x, y)]
@@ -97,10 +97,10 @@ class Bootstrap(BootstrapPresentation):
     rows: Replicates
 
     def __init__(self, analysis: "Analysis", n: int, seed: int) -> None:
-        fit = analysis._to_resample("bootstrap")
-        rng = generator(fit.study, n, seed)
+        solution = analysis._to_resample("bootstrap")
+        rng = generator(solution.prepared, n, seed)
         self._analysis, self.n = analysis, n
-        k = fit.axes.k
+        k = solution.axes.n_axes
         try:
             test = quick_test(analysis)
             sure = count(test._columns["p_value"] <= _SURE)
@@ -108,40 +108,44 @@ class Bootstrap(BootstrapPresentation):
         except InputError:  # such as a table in which only the gaps vary
             self._n_real, self._clump = k, 1
         # A run of close axes can go past the last one kept.
-        self._axes, study = fit.axes, fit.study
+        self._axes, prepared = solution.axes, solution.prepared
         if self._n_real > k:
-            self._axes = Axes(fit.axes.products, fit.axes.parts, self._n_real, study.options.flip)
-        self._n_real = min(self._n_real, self._axes.k)
+            self._axes = Axes(
+                solution.axes.covariance, solution.axes.parts, self._n_real, prepared.options.flip
+            )
+        self._n_real = min(self._n_real, self._axes.n_axes)
         pilots = range(_PILOTS if self._n_real > 1 else 0)
-        others = (other._fit.axes for _, other in self._resamples(pilots, rng, "Comparing axes"))
+        others = (
+            other.solution.axes for _, other in self._resamples(pilots, rng, "Comparing axes")
+        )
         self._run = runs(self._axes, others, self._n_real)
 
-        counted = study.table.only_counts(study.active)
+        counted = prepared.table.only_counts(prepared.active)
         self._size = self._effective_size(counted)
         names = ["columns", "categories", "variables"]
         names += ["groups"] * analysis._rules.by_group + ["rows"] * counted
         self._tables = {}
         for name, aid in [*((name, "coord") for name in names), ("columns", "cor")]:
             elements = getattr(analysis, name)
-            estimate = elements._array(aid)
+            estimate = elements.array(aid)
             unseen = np.broadcast_to(self._unseen(name) if aid == "coord" else 0, estimate.shape)
-            self._tables[name, aid] = Replicates(elements._index, estimate, n, self._size, unseen)
+            self._tables[name, aid] = Replicates(elements.labels, estimate, n, self._size, unseen)
             if aid == "coord":
                 setattr(self, name, self._tables[name, aid])
-        self._spectra, self._agreement = np.full((2, n, self._axes.k), np.nan)
+        self._spectra, self._agreement = np.full((2, n, self._axes.n_axes), np.nan)
         for line, other in self._resamples(range(n), rng, "Resampling"):
             self._record(line, other)
 
     def _resamples(
         self, lines: Sequence[int], rng: np.random.Generator, label: str
     ) -> Iterator[tuple[int, "Analysis"]]:
-        study = self._analysis._fit.study
+        prepared = self._analysis.solution.prepared
         # A spare axis lets the last one swap with the next.
-        options = replace(study.options, n_components=self._axes.k + 1, flip=())
-        study = replace(study, options=options)
+        options = replace(prepared.options, n_components=self._axes.n_axes + 1, flip=())
+        prepared = replace(prepared, options=options)
         for line in tracked(lines, label):
             try:
-                other = self._analysis._resampled(resampled(study, rng, self._clump))
+                other = self._analysis._resampled(resampled(prepared, rng, self._clump))
             except InputError:  # a draw from a tiny table can have no inertia
                 continue
             if other.n_components:
@@ -149,61 +153,69 @@ class Bootstrap(BootstrapPresentation):
 
     def _effective_size(self, counted: bool) -> float:
         """Satterthwaite's: how many equal observations would tell their variance as well."""
-        rows = in_observations(self._analysis._fit.study).rows
+        rows = in_observations(self._analysis.solution.prepared).rows
         times, sizes = rows.repeats[rows.active], rows.unit_weights[rows.active]
-        exposure = np.ones(len(times)) if rows.exposure is None else rows.exposure[rows.active]
-        times, sizes = (exposure / self._clump, sizes) if counted else (times, sizes * exposure)
+        row_totals = (
+            np.ones(len(times)) if rows.row_totals is None else rows.row_totals[rows.active]
+        )
+        times, sizes = (row_totals / self._clump, sizes) if counted else (times, sizes * row_totals)
         squares = (sizes / sizes.max()) ** 2
         return float((times @ squares) ** 2 / (times @ squares**2))
 
     def _unseen(self, name: str) -> Floats | float:
         """Mostly, for a point that is the mean of a few observations, what one more would add."""
-        analysis, fit = self._analysis, self._analysis._fit
-        study = in_observations(fit.study)
-        counts = study.table.cells.counts
+        analysis, solution = self._analysis, self._analysis.solution
+        prepared = in_observations(solution.prepared)
+        counts = prepared.table.cells.counts
         if name == "categories":
-            members = analysis.categories._shares * fit.sample_size
-            spread = np.ones(fit.axes.k) if fit.dilated else fit.axes.values
+            members = analysis.categories.shares * solution.sample_size
+            spread = (
+                np.ones(solution.axes.n_axes) if solution.dilated else solution.axes.eigenvalues
+            )
             return np.outer(ratio(1, np.maximum(members, members > 0) ** 2, undefined=0), spread)
-        if study.rows.exposure is None or not study.table.only_counts(study.active):
+        if prepared.rows.row_totals is None or not prepared.table.only_counts(prepared.active):
             return 0
-        totals = np.zeros(fit.axes.space.width)
-        totals[fit.axes.space.counts] = counts @ study.rows.active.astype(float) / self._clump
+        totals = np.zeros(solution.axes.centred.width)
+        totals[solution.axes.centred.counts] = (
+            counts @ prepared.rows.active.astype(float) / self._clump
+        )
         if name == "variables":
             # The noise of a thin column lowers its squared correlations, in any resample too.
-            columns = np.unique(study.table.variable, return_index=True)[1]
-            spread = (totals * fit.axes.products.variances)[columns]
-            real = np.maximum(1 - ratio(fit.axes.space.n_active - 1, spread, undefined=0), 0.05)
-            squares = np.nan_to_num(analysis.variables._array("coord"))
+            columns = np.unique(prepared.table.variable, return_index=True)[1]
+            spread = (totals * solution.axes.covariance.variances)[columns]
+            real = np.maximum(
+                1 - ratio(solution.axes.centred.n_active - 1, spread, undefined=0), 0.05
+            )
+            squares = np.nan_to_num(analysis.variables.array("coord"))
             return (np.minimum(squares / real[:, None], 1) - squares) ** 2 / 3
         if name == "groups":
             return 0
-        rows = study.rows.exposure / self._clump
-        members = rows if name == "rows" else totals[analysis.columns._columns]
+        rows = prepared.rows.row_totals / self._clump
+        members = rows if name == "rows" else totals[analysis.columns.columns]
         return ratio(1, np.maximum(members, members > 0) ** 2, undefined=0)[:, None]
 
     def _record(self, line: int, other: "Analysis") -> None:
-        match = matched(self._axes, other._fit.axes)
-        values = other._kept_values[: self._axes.k]
+        match = matched(self._axes, other.solution.axes)
+        values = other._kept_values[: self._axes.n_axes]
         self._spectra[line, : len(values)] = values
         self._agreement[line, match.ours] = np.abs(match.correlations)
         ours = match.ours[match.ours < self._analysis.n_components]
         if not len(ours):  # a tiny draw can have only axes that match later ones
             return
-        turn = rotation(self._axes, other._fit.axes, match, self._run)[:, ours]
-        fit = turned(other._fit, turn)
+        turn = rotation(self._axes, other.solution.axes, match, self._run)[:, ours]
+        solution = turned(other.solution, turn)
         for (name, aid), replicates in self._tables.items():
             elements = getattr(other, name)
             if name in ("rows", "categories"):
-                values = elements._array(aid) @ turn
+                values = elements.array(aid) @ turn
             elif name == "groups":  # squares, like the variables', so taken after the rotation
-                values = type(elements)(fit, elements._balance)._array(aid)
+                values = type(elements)(solution, elements.balance).array(aid)
             else:
-                values = type(elements)(fit)._array(aid)
+                values = type(elements)(solution).array(aid)
             lines = np.arange(len(values))
             if name == "categories":
-                drawn = elements._shares > 0
-                lines = np.searchsorted(self._analysis.categories._levels, elements._levels[drawn])
+                drawn = elements.shares > 0
+                lines = np.searchsorted(self._analysis.categories.levels, elements.levels[drawn])
                 values = values[drawn]
             replicates._values[line, lines[:, None], ours] = values
 
@@ -214,7 +226,7 @@ class Bootstrap(BootstrapPresentation):
         An axis that neither beats chance nor keeps its direction has no interval: its eigenvalue
         is the largest of many, and resampling cannot tell how far that has raised it.
         """
-        values = self._analysis._as_reported(self._axes.values)
+        values = self._analysis._as_reported(self._axes.eigenvalues)
         spectra, agreement = pd.DataFrame(self._spectra), pd.DataFrame(self._agreement)
         # Resamples are biased as the table is, so the truth may lie as far on the other side.
         reach = (spectra - values).abs().quantile(0.975).to_numpy()

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, ratio
 from ..core.blocks import NumberBlock
 from ..core.observed import known_sums
-from ..tables.table import Cells
+from ..tables.encoded import Cells
 
 
 class Classes:
@@ -27,7 +27,7 @@ class Classes:
     ) -> None:
         vectors, k = members * weights, len(members)
         everyone = vectors.sum(axis=0)
-        block = NumberBlock.fit(cells.numbers, cells.gappy, everyone / everyone.sum())
+        block = NumberBlock.fit(cells.numbers, cells.has_missing, everyone / everyone.sum())
         sums = known_sums(
             cells, block.means, sizes, nonresponse, np.vstack([vectors, vectors * units])
         )

@@ -9,18 +9,18 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, ratio
 from ..core.axes import Axes
-from ..core.elements import dimensions
-from ..core.fit import Fit
+from ..core.solution import Solution
 from ..errors import InputError, quote
 from ..presentation import ClusterPresentation
-from ..tables.table import Cells
+from ..results.points import dimensions
+from ..tables.encoded import Cells
 from . import kmeans, tails, ward
 from .classes import Classes
 from .describe import RowsDescription, classes_of, compare_means, describe_rows, significant
 from .independence import independence
 
 if TYPE_CHECKING:
-    from ..methods.analysis import Analysis
+    from ..analysis.factor import Analysis
 
 _EXAMPLES = 5
 MOST_SUGGESTED = 10
@@ -29,16 +29,16 @@ MOST_SUGGESTED = 10
 class Tree:
     """Ward's tree of the active rows, weighted by their masses."""
 
-    def __init__(self, fit: Fit, n_axes: int) -> None:
-        axes = fit.axes
-        if n_axes > axes.k:
-            axes = Axes(axes.products, axes.parts, n_axes, fit.study.options.flip)
+    def __init__(self, solution: Solution, n_axes: int) -> None:
+        axes = solution.axes
+        if n_axes > axes.n_axes:
+            axes = Axes(axes.covariance, axes.parts, n_axes, solution.prepared.options.flip)
         self.scores = axes.score_matrix[:n_axes]
-        self.rows = np.flatnonzero(axes.space.masses)
-        everyone = len(self.rows) == axes.space.n_rows
+        self.rows = np.flatnonzero(axes.centred.masses)
+        everyone = len(self.rows) == axes.centred.n_rows
         self.points = self.scores if everyone else self.scores[:, self.rows]
-        self.masses = axes.space.masses[self.rows]
-        self.inertia = float(axes.values[: len(self.scores)].sum())
+        self.masses = axes.centred.masses[self.rows]
+        self.inertia = float(axes.eigenvalues[: len(self.scores)].sum())
         self.leaf, self.exact = ward.leaves(self.points, self.masses)
         self.merges = ward.ward(*kmeans.centres(self.points, self.masses, self.leaf))
         self.n_leaves = len(self.merges.gains) + 1
@@ -75,7 +75,7 @@ class Clustering(ClusterPresentation):
     def __init__(
         self, analysis: "Analysis", tree: Tree, n_clusters: int | None, consolidate: bool
     ) -> None:
-        self._analysis, self._fit, self._tree = analysis, analysis._fit, tree
+        self._analysis, self._solution, self._tree = analysis, analysis.solution, tree
         self._count = n_clusters or tree.suggestion
         if self.n_clusters > tree.n_leaves:
             raise InputError(
@@ -90,7 +90,9 @@ class Clustering(ClusterPresentation):
         rank = np.argsort(order)
         self._centres, self._masses, self._of_leaf = centres[:, order], masses[order], rank[cut]
         self._codes = np.full(tree.scores.shape[1], -1, dtype=np.int32)
-        others = np.flatnonzero(self._fit.study.rows.supplementary & ~self._fit.unplaced)
+        others = np.flatnonzero(
+            self._solution.prepared.rows.supplementary & ~self._solution.unplaced
+        )
         self._codes[others] = kmeans.nearest(tree.scores[:, others], self._centres)
         self._codes[tree.rows] = rank[labels]
 
@@ -110,7 +112,7 @@ class Clustering(ClusterPresentation):
     @property
     def labels(self) -> "pd.Series[int]":
         """Each row's cluster; missing for a row that has no coordinates."""
-        index = self._fit.study.source.index.view()
+        index = self._solution.prepared.source.index.view()
         labels = pd.Series(self._codes + 1, index=index, name="cluster", dtype="int64")
         return labels.astype("Int64").mask(labels == 0) if (self._codes < 0).any() else labels
 
@@ -133,15 +135,17 @@ class Clustering(ClusterPresentation):
     @property
     def variables(self) -> pd.DataFrame:
         """Each variable's link with the partition: ``eta2`` for numbers, ``chi2`` for levels."""
-        fit, table = self._fit, self._fit.study.table
-        members = (self._codes == np.arange(self.n_clusters)[:, None]) & fit.study.rows.active
-        classes, names = classes_of(fit, members), fit.study.source.columns
+        solution, table = self._solution, self._solution.prepared.table
+        members = (
+            self._codes == np.arange(self.n_clusters)[:, None]
+        ) & solution.prepared.rows.active
+        classes, names = classes_of(solution, members), solution.prepared.source.columns
         numbers, eta2 = classes.numbers, classes.eta2
         p_values = tails.explained_share(
             eta2, classes.n_classes[numbers] - 1, classes.size[numbers]
         )
         counts = (classes.values * classes.scale[:, None])[classes.levels]
-        counts[fit.nonresponse] = 0
+        counts[solution.nonresponse] = 0
         tests = [independence(one)[:3] for one in np.split(counts, table.starts)[1:]]
         parts = [
             pd.DataFrame({"eta2": eta2, "p_value": p_values}, names[table.numeric]),
@@ -156,11 +160,11 @@ class Clustering(ClusterPresentation):
             raise InputError(
                 f"There is no cluster {quote(cluster)}: they are 1 to {self.n_clusters}."
             )
-        roles, scores = self._fit.study.rows, self._tree.scores
+        roles, scores = self._solution.prepared.rows, self._tree.scores
         chosen = (self._codes == cluster - 1) & roles.active
-        found = describe_rows(self._fit, chosen, roles.active, alpha)
+        found = describe_rows(self._solution, chosen, roles.active, alpha)
         none, members = np.empty(0, np.intp), np.array([chosen, roles.active & ~chosen])
-        cells = Cells(scores, scores[:0], self._fit.study.table.cells.codes[:0])
+        cells = Cells(scores, scores[:0], self._solution.prepared.table.cells.codes[:0])
         units = ratio(roles.masses, roles.repeats, undefined=0)
         axes = compare_means(Classes(cells, none, none > 0, members, roles.masses, units))
         table = significant(axes, dimensions(len(scores)), -axes["vtest"], alpha)
@@ -182,7 +186,7 @@ class Clustering(ClusterPresentation):
         return rows[pd.Series(own).nsmallest(_EXAMPLES).index]
 
     def _examples(self, measure: Any, sign: int) -> "pd.Series[float]":
-        found, index = {}, self._fit.study.source.index
+        found, index = {}, self._solution.prepared.source.index
         for cluster, (rows, own, others) in enumerate(self._distances, start=1):
             distances = measure(own, others)
             best = pd.Series(sign * distances).nsmallest(_EXAMPLES).index
@@ -194,7 +198,7 @@ class Clustering(ClusterPresentation):
         """For each cluster: its rows, their distance to its centre, and to the nearest other."""
         found = []
         for cluster in range(self.n_clusters):
-            rows = np.flatnonzero((self._codes == cluster) & self._fit.study.rows.active)
+            rows = np.flatnonzero((self._codes == cluster) & self._solution.prepared.rows.active)
             points = self._tree.scores[:, rows]
             others = np.delete(self._centres, cluster, axis=1)
             centres = self._centres[:, [cluster]], others[:, kmeans.nearest(points, others)]

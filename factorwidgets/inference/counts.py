@@ -11,13 +11,13 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints, count, is_sparse, ratio
 from ..errors import InputError, listing, quote
+from ..tables.encoded import EncodedTable
+from ..tables.prepared import PreparedTable
 from ..tables.records import Tabulated
-from ..tables.study import Study
-from ..tables.table import Table
 from ..tables.tally import Tally, are_whole
 
 _REMEDY = "Give the number of observations as base=."
-_STEPS: WeakKeyDictionary[Table, float] = WeakKeyDictionary()  # read once for all the refits
+_STEPS: WeakKeyDictionary[EncodedTable, float] = WeakKeyDictionary()  # read once for all the refits
 
 
 class Observed(NamedTuple):
@@ -33,20 +33,20 @@ class Observed(NamedTuple):
     tally: Tally | None = None  # weighted records by (row, column), on the scale of ``counts``
 
 
-def observed_counts(study: Study) -> Observed:
+def observed_counts(prepared: PreparedTable) -> Observed:
     """``counts`` is None for shares without ``base``, other fractions, and a model's table."""
-    counts, source = study.table.cells.counts, study.source
-    if study.options.base is not None:
-        return _on_base(study)
+    counts, source = prepared.table.cells.counts, prepared.source
+    if prepared.options.base is not None:
+        return _on_base(prepared)
     if isinstance(source, Tabulated):
         if (tally := source.observations) is None:
             return Observed(None, "The table comes from a model, not from observations.")
         if not tally.counted:
             return Observed(None, f"freq_weights are not whole numbers. {_REMEDY}")
         return Observed(counts / tally.unit, tally=tally.effective() if tally.weighted else None)
-    if _step(study.table) != 1:
+    if _step(prepared.table) != 1:
         return Observed(None, f"The cells are not whole counts. {_REMEDY}")
-    if lines := _whole(study).percentages:
+    if lines := _whole(prepared).percentages:
         return Observed(None, f"The {lines} sum to 100, like percentages. {_REMEDY}")
     return Observed(counts)
 
@@ -60,10 +60,10 @@ class _Whole(NamedTuple):
     percentages: str  # "rows" or "columns" if each of those sums to 100, or to 1
 
 
-def _whole(study: Study) -> _Whole:
+def _whole(prepared: PreparedTable) -> _Whole:
     """The full table, so that switching a column off changes no other; or else its active part."""
-    counts, roles, found = study.table.cells.counts, study.rows, []
-    active, step = study.active[study.table.counted], _step(study.table)
+    counts, roles, found = prepared.table.cells.counts, prepared.rows, []
+    active, step = prepared.active[prepared.table.counted], _step(prepared.table)
     every_row = [~roles.aside] + [roles.active] * bool(count(roles.supplementary))
     every_column = [np.ones_like(active)] + [active] * (not active.all())
     by_rows = [(1.0 * columns) @ counts for columns in every_column]
@@ -89,12 +89,12 @@ def _are_shares(sums: Floats, n_cells: int, step: float) -> bool:
     )
 
 
-def _on_base(study: Study) -> Observed:
-    counts, base, whole = study.table.cells.counts, study.options.base, _whole(study)
+def _on_base(prepared: PreparedTable) -> Observed:
+    counts, base, whole = prepared.table.cells.counts, prepared.options.base, _whole(prepared)
     if isinstance(base, Real) and not isinstance(base, bool):
         factor = _checked(np.array([[base]])) / whole.total
     elif isinstance(base, pd.Series | np.ndarray | tuple):
-        lines, sizes = _by_line(study, base, whole.percentages)
+        lines, sizes = _by_line(prepared, base, whole.percentages)
         totals = whole.rows if lines == "rows" else whole.columns
         factor = ratio(sizes, totals, undefined=0).reshape((1, -1) if lines == "rows" else (-1, 1))
     else:
@@ -104,15 +104,15 @@ def _on_base(study: Study) -> Observed:
         )
     scaled = sparse.csr_array(counts.multiply(factor)) if is_sparse(counts) else counts * factor
     # A step worth one observation or less loses nothing.
-    rounding = np.maximum((_step(study.table) * factor) ** 2 - 1, 0) / 12
+    rounding = np.maximum((_step(prepared.table) * factor) ** 2 - 1, 0) / 12
     return Observed(scaled, rounding=rounding)
 
 
-def _by_line(study: Study, base: Any, percentages: str) -> tuple[str, Floats]:
+def _by_line(prepared: PreparedTable, base: Any, percentages: str) -> tuple[str, Floats]:
     """Which lines ``base`` is for, and its value for each: by label, if it is a Series."""
-    source, table = study.source, study.table
+    source, table = prepared.source, prepared.table
     labels = {"rows": source.index, "columns": source.columns[table.counted]}
-    needed = {"rows": study.rows.active, "columns": study.active[table.counted]}
+    needed = {"rows": prepared.rows.active, "columns": prepared.active[table.counted]}
     found = {}
     for lines, index in labels.items():
         if not isinstance(base, pd.Series) or base.index.equals(index):
@@ -140,7 +140,7 @@ def _checked(base: Any) -> Floats:
     return base.astype(float)
 
 
-def _step(table: Table) -> float:
+def _step(table: EncodedTable) -> float:
     """The decimal place to which all counts were rounded; 0 if there is none."""
     if table not in _STEPS:
         counts = table.cells.counts

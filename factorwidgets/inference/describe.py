@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask, ratio
-from ..core.elements import Categories, Columns, Variables
-from ..core.fit import Fit
 from ..core.observed import count_sizes
+from ..core.solution import Solution
 from ..errors import InputError
-from ..tables.options import proportion
+from ..options import proportion
+from ..results.points import Categories, Columns, Variables
 from . import tails
 from .classes import Classes
 from .counts import observed_counts
@@ -57,7 +57,7 @@ class RowsDescription(Tables):
 
 
 def describe_axis(
-    fit: Fit,
+    solution: Solution,
     columns: Columns,
     categories: Categories,
     variables: Variables,
@@ -65,60 +65,62 @@ def describe_axis(
     alpha: float,
 ) -> AxisDescription:
     """Test every variable and category against the axis at that position."""
-    table, links = fit.study.table, fit.links(fit.observed)
+    table, links = solution.prepared.table, solution.links(solution.observed)
     cor, sizes = (
         links.correlations[:, axis],
-        np.full(len(table.variable), fit.effective_sizes[axis]),
+        np.full(len(table.variable), solution.effective_sizes[axis]),
     )
-    if fit.observed:
-        sizes[fit.observed.columns] = fit.observed.sizes[:, axis]
-    if len(table.counted) and not fit.study.rows.equally_weighted:
-        least = fit.effective_sizes[axis]
-        sizes[fit.axes.space.counts] = count_sizes(fit.study, fit.axes, axis, least)
+    if solution.observed:
+        sizes[solution.observed.columns] = solution.observed.sizes[:, axis]
+    if len(table.counted) and not solution.prepared.rows.equally_weighted:
+        least = solution.effective_sizes[axis]
+        sizes[solution.axes.centred.counts] = count_sizes(
+            solution.prepared, solution.axes, axis, least
+        )
     p_values = tails.explained_share(cor**2, 1, sizes)
 
-    correlation = cor[columns._columns]
+    correlation = cor[columns.columns]
     numeric = {
         "correlation": correlation,
-        "p_value": p_values[columns._columns],
-        "active": ~columns._array("supplementary"),
+        "p_value": p_values[columns.columns],
+        "active": ~columns.array("supplementary"),
     }
 
-    lines = np.isin(variables._positions, table.categorical)
-    ranks, firsts = variables._ranks[lines], table.starts + fit.axes.space.levels.start
-    eta2 = np.minimum(variables._summed(links.between)[lines, axis], 1)
+    lines = np.isin(variables.positions, table.categorical)
+    ranks, firsts = variables.ranks[lines], table.starts + solution.axes.centred.levels.start
+    eta2 = np.minimum(variables.summed(links.between)[lines, axis], 1)
     categorical = {
         "eta2": np.where(ranks > 0, eta2, np.nan),
         "p_value": tails.explained_share(eta2, ranks, sizes[firsts]),
-        "active": ~variables._array("supplementary")[lines],
+        "active": ~variables.array("supplementary")[lines],
     }
 
-    owner, means = table.variable[categories._columns], links.means[categories._columns, axis]
-    answers = np.isfinite(means) & ~fit.nonresponse[categories._levels]
+    owner, means = table.variable[categories.columns], links.means[categories.columns, axis]
+    answers = np.isfinite(means) & ~solution.nonresponse[categories.levels]
     centres = ratio(np.bincount(owner, np.where(answers, means, 0)), np.bincount(owner, answers))
     levels = {
         "estimate": means - centres[owner],
-        "p_value": p_values[categories._columns],
-        "active": ~categories._array("supplementary"),
+        "p_value": p_values[categories.columns],
+        "active": ~categories.array("supplementary"),
     }
     return AxisDescription(
-        significant(numeric, columns._index, -correlation, alpha),
-        significant(categorical, variables._index[lines], categorical["p_value"], alpha),
-        significant(levels, categories._index, -levels["estimate"], alpha),
+        significant(numeric, columns.labels, -correlation, alpha),
+        significant(categorical, variables.labels[lines], categorical["p_value"], alpha),
+        significant(levels, categories.labels, -levels["estimate"], alpha),
     )
 
 
-def describe_rows(fit: Fit, chosen: Mask, among: Mask, alpha: float) -> RowsDescription:
+def describe_rows(solution: Solution, chosen: Mask, among: Mask, alpha: float) -> RowsDescription:
     """Compare the chosen rows with all the rows of ``among``, on every analysed variable."""
-    table, source = fit.study.table, fit.study.source
+    table, source = solution.prepared.table, solution.prepared.source
     members = np.array([chosen & among, among & ~chosen])
-    weights = fit.study.rows.weights(among)
+    weights = solution.prepared.rows.weights(among)
     if not (members @ weights).all():
         raise InputError("Choose some of the analysed rows, but not all, to compare with the rest.")
-    classes = classes_of(fit, members)
+    classes = classes_of(solution, members)
     numeric = compare_means(classes)
 
-    held = fit.held_levels
+    held = solution.held_levels
     (found, others), (drawn, rest) = (
         x[classes.levels][held].T for x in (classes.values, classes.weights)
     )
@@ -134,15 +136,17 @@ def describe_rows(fit: Fit, chosen: Mask, among: Mask, alpha: float) -> RowsDesc
     return RowsDescription(
         significant(numeric, source.columns[table.numeric], -numeric["vtest"], alpha),
         significant(categories, table.categories[held], -categories["vtest"], alpha),
-        _compare_counts(fit, members[0] * weights, weights, alpha),
+        _compare_counts(solution, members[0] * weights, weights, alpha),
     )
 
 
-def classes_of(fit: Fit, members: Mask) -> Classes:
+def classes_of(solution: Solution, members: Mask) -> Classes:
     """The table as it was given, under the user's weights."""
-    roles, table = fit.study.rows, fit.study.table
+    roles, table = solution.prepared.rows, solution.prepared.table
     weights = roles.weights(np.logical_or.reduce(members))
-    return Classes(table.cells, table.sizes, fit.nonresponse, members, weights, roles.unit_weights)
+    return Classes(
+        table.cells, table.sizes, solution.nonresponse, members, weights, roles.unit_weights
+    )
 
 
 def compare_means(classes: Classes) -> dict[str, Floats]:
@@ -160,12 +164,14 @@ def compare_means(classes: Classes) -> dict[str, Floats]:
     }
 
 
-def _compare_counts(fit: Fit, inside: Floats, weights: Floats, alpha: float) -> pd.DataFrame:
+def _compare_counts(
+    solution: Solution, inside: Floats, weights: Floats, alpha: float
+) -> pd.DataFrame:
     """Each column against the total of its table, which a supplementary one only joins itself.
 
     Shares cannot be tested, so they are all listed, with no p-value.
     """
-    table, reference = fit.study.table, fit.axes.space.count_reference
+    table, reference = solution.prepared.table, solution.axes.centred.count_reference
 
     def draw(counts: Any) -> tuple[Floats, ...]:
         sums, owner = (counts @ inside, counts @ weights), table.count_table
@@ -175,8 +181,8 @@ def _compare_counts(fit: Fit, inside: Floats, weights: Floats, alpha: float) -> 
     found, marked, drawn, total = draw(table.cells.counts)
     shares = 100 * ratio(found, drawn), 100 * ratio(marked, total)
     columns = {"percent_in_rows": shares[0], "overall_percent": shares[1], "count_in_rows": found}
-    names = fit.study.source.columns[table.counted]
-    if not len(names) or (counts := observed_counts(fit.study).counts) is None:
+    names = solution.prepared.source.columns[table.counted]
+    if not len(names) or (counts := observed_counts(solution.prepared).counts) is None:
         return significant(columns | _tested(np.nan * found), names, shares[1] - shares[0], 1)
     vtest = tails.hypergeometric(*draw(counts))
     return significant(columns | _tested(vtest), names, -vtest, alpha)

@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from ..core.fit import Fit
+from ..core.solution import Solution
 from ..errors import quote
 
 _RARE = 0.05
 
 
-def dominance_notes(fit: Fit, can_exclude: bool) -> list[str]:
+def dominance_notes(solution: Solution, can_exclude: bool) -> list[str]:
     """Look at the first two axes, which make the usual map."""
-    axes, space, study = fit.axes, fit.axes.space, fit.study
+    axes, centred, prepared = solution.axes, solution.axes.centred, solution.prepared
     notes = []
-    for axis, scores in enumerate(axes.scores(range(min(axes.k, 2)))):
-        shares = space.masses * scores**2 / axes.values[axis]
+    for axis, scores in enumerate(axes.scores(range(min(axes.n_axes, 2)))):
+        shares = centred.masses * scores**2 / axes.eigenvalues[axis]
         row = int(shares.argmax())
-        if shares[row] > 0.5 and space.n_active >= 10 and space.masses[row] < 0.25:
-            label = quote(study.source.index[row])
+        if shares[row] > 0.5 and centred.n_active >= 10 and centred.masses[row] < 0.25:
+            label = quote(prepared.source.index[row])
             notes.append(
-                f"Row {study.source.row_name(row)} alone makes {shares[row]:.0%} of dim "
+                f"Row {prepared.source.row_name(row)} alone makes {shares[row]:.0%} of dim "
                 f"{axis + 1}. To see the others without it, pass supplementary_rows=[{label}]."
             )
-        held = space.means[space.levels]
-        rare = np.where(held < _RARE, axes.contributions[space.levels, axis], 0)
+        held = centred.means[centred.levels]
+        rare = np.where(held < _RARE, axes.contributions[centred.levels, axis], 0)
         if len(rare) and rare.max() > 25:
-            name, level = study.table.categories[int(rare.argmax())]
+            name, level = prepared.table.categories[int(rare.argmax())]
             remedy = f"pass exclude=[({quote(name)}, {quote(level)})]"
             notes.append(
                 f"The rare level {quote(level)} of {quote(name)} ({held[rare.argmax()]:.2%} of the "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dense
-from ..core.fit import Fit
+from ..core.solution import Solution
 from ..errors import InputError
 from .resample import in_observations
 
@@ -31,7 +31,7 @@ class Observed:
     count_table: Ints  # for each line, its table of counts, or -1
     rows: Ints  # positions in the table, repeated by their frequency
     weights: Floats  # sampling weights
-    exposure: Floats  # each row's total of counts, or 1
+    row_totals: Floats  # each row's total of counts, or 1
     sample: str  # such as "4,000 rows"; empty if this is the whole table
 
     @property
@@ -44,17 +44,17 @@ class Observed:
         return bool(values.sum(axis=0).std() < 0.1 * values.std(axis=1).min())
 
 
-def observed(fit: Fit, budget: Budget, rng: np.random.Generator) -> Observed:
+def observed(solution: Solution, budget: Budget, rng: np.random.Generator) -> Observed:
     """The active rows and columns, or as many of them as the budget allows."""
-    study, space = in_observations(fit.study), fit.axes.space
-    table, roles, gaps = study.table, study.rows, study.gaps
-    unanswered = space.levels.start + np.flatnonzero(table.missing_levels(study.active))
-    every_column = np.setdiff1d(fit.axes.active.columns, unanswered)
+    prepared, centred = in_observations(solution.prepared), solution.axes.centred
+    table, roles, gaps = prepared.table, prepared.rows, prepared.gaps
+    unanswered = centred.levels.start + np.flatnonzero(table.missing_levels(prepared.active))
+    every_column = np.setdiff1d(solution.axes.active.columns, unanswered)
     if not len(every_column):
         raise InputError("There are no axes to test: only the gaps vary.")
     rows = np.flatnonzero(roles.active)
     times, weights = roles.repeats[rows], roles.unit_weights[rows]
-    exposure = np.ones(len(rows)) if roles.exposure is None else roles.exposure[rows]
+    row_totals = np.ones(len(rows)) if roles.row_totals is None else roles.row_totals[rows]
     if sampled := len(rows) < roles.tally()[0]:  # a Dask frame's sample drew each row just once
         times, weights = np.ones(len(rows)), weights * times
     ends = np.cumsum(np.rint(times).astype(np.int64))
@@ -64,16 +64,16 @@ def observed(fit: Fit, budget: Budget, rng: np.random.Generator) -> Observed:
     height, width = _shape(total, len(every_column), most, budget.short_side)
     drawn = np.arange(total) if height == total else rng.choice(total, height, replace=False)
     drawn = np.searchsorted(ends, np.sort(drawn), "right")
-    rows, weights, exposure = rows[drawn], weights[drawn], exposure[drawn]
+    rows, weights, row_totals = rows[drawn], weights[drawn], row_totals[drawn]
     # A sample of a thin table would be empty, so the fullest columns are taken.
-    fullness = np.where(every_column < space.numbers.stop, 1, space.means[every_column])
+    fullness = np.where(every_column < centred.numbers.stop, 1, centred.means[every_column])
     columns = np.sort(every_column[np.lexsort([rng.random(len(fullness)), -fullness])[:width]])
 
     cells, variable = table.cells, table.variable[columns]
     numbers, counts, levels = np.split(
-        columns, np.searchsorted(columns, [space.counts.start, space.levels.start])
+        columns, np.searchsorted(columns, [centred.counts.start, centred.levels.start])
     )
-    counts, levels = counts - space.counts.start, levels - space.levels.start
+    counts, levels = counts - centred.counts.start, levels - centred.levels.start
     owners = np.searchsorted(table.starts, levels, "right") - 1
     values = np.vstack(
         [
@@ -91,7 +91,7 @@ def observed(fit: Fit, budget: Budget, rng: np.random.Generator) -> Observed:
     parts += [f"{width:,} columns"] * (width < len(every_column))
     values = np.where(known, values, 0)
     sample = " and ".join(parts)
-    return Observed(values, known, variable, count_table, rows, weights, exposure, sample)
+    return Observed(values, known, variable, count_table, rows, weights, row_totals, sample)
 
 
 def _shape(height: int, width: int, cells: int, short_side: int) -> tuple[int, int]:

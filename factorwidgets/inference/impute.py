@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Selector, as_slice, chunks, count, ratio, require_memory
+from ..core.centred import CentredTable
 from ..core.eigen import eigen
-from ..core.space import Space
 from ..errors import InputError, Note, plural, quote
-from ..tables.study import Study
+from ..tables.prepared import PreparedTable
 from . import signal
 from .extrapolation import Extrapolation
 from .imputer import Imputer, ShrunkAxes, variables_of
@@ -33,22 +33,24 @@ class _LostLevel(InputError):
     """The imputed fractions of a level are negative enough to cancel the rows that hold it."""
 
 
-def impute(study: Study, space: Space, rule: ImputationRule, n_axes: int | None = None) -> Imputer:
+def impute(
+    prepared: PreparedTable, centred: CentredTable, rule: ImputationRule, n_axes: int | None = None
+) -> Imputer:
     """Find the fixed point, on the axes that the options ask for.
 
     If they leave it open, it is on ``n_axes`` or on those that stand above the noise; and on fewer,
     down to none, should the table have too few answers to go by.
     """
-    table, options = study.table, study.options
-    nonresponse = table.missing_levels(study.imputed)
-    usable = study.active[table.variable]
-    usable[space.levels] &= ~nonresponse & (space.means[space.levels] > 0)
-    for line in np.flatnonzero(space.cells.gappy & space.number_block.constant).tolist():
-        usable[line] &= not np.isnan(space.cells.numbers[line, space.masses > 0]).all()
+    table, options = prepared.table, prepared.options
+    nonresponse = table.missing_levels(prepared.imputed)
+    usable = prepared.active[table.variable]
+    usable[centred.levels] &= ~nonresponse & (centred.means[centred.levels] > 0)
+    for line in np.flatnonzero(centred.cells.has_missing & centred.number_block.constant).tolist():
+        usable[line] &= not np.isnan(centred.cells.numbers[line, centred.masses > 0]).all()
     columns = np.flatnonzero(usable)
     if not len(columns):
         raise InputError("There is nothing to impute from: the active rows have no values.")
-    rounds = _Rounds(study, space, columns, rule)
+    rounds = _Rounds(prepared, centred, columns, rule)
     if options.impute_components is not None:
         axes, change = rounds.settle(options.impute_components, chosen=False)
     else:
@@ -67,7 +69,7 @@ def impute(study: Study, space: Space, rule: ImputationRule, n_axes: int | None 
                 "or lower impute_components."
             )
         )
-    centring = space.without_levels(nonresponse)
+    centring = centred.without_levels(nonresponse)
     return Imputer(
         centring, table.variable, table.categorical, nonresponse, columns, axes, tuple(notes)
     )
@@ -76,30 +78,34 @@ def impute(study: Study, space: Space, rule: ImputationRule, n_axes: int | None 
 class _Rounds:
     """The rows that have gaps, as centred ``columns`` of a space, and the rounds that fill them."""
 
-    def __init__(self, study: Study, space: Space, columns: Ints, rule: ImputationRule) -> None:
-        self._study, self._space, self._columns, self._rule = study, space, columns, rule
-        variables, self._starts = variables_of(study.table.variable[columns])
-        gaps, holes = study.gaps_to_fill, np.zeros((len(variables), space.n_rows), dtype=bool)
+    def __init__(
+        self, prepared: PreparedTable, centred: CentredTable, columns: Ints, rule: ImputationRule
+    ) -> None:
+        self._prepared, self._centred, self._columns, self._rule = prepared, centred, columns, rule
+        variables, self._starts = variables_of(prepared.table.variable[columns])
+        gaps, holes = prepared.gaps_to_fill, np.zeros((len(variables), centred.n_rows), dtype=bool)
         for line, position in enumerate(variables.tolist()):
             if position in gaps:
                 holes[line] = gaps[position]
         incomplete: Mask = np.logical_or.reduce(holes)
-        incomplete |= count(incomplete) > 0.8 * space.n_rows  # picking them out would cost more
-        self._moments = _Moments(space, columns, np.flatnonzero(incomplete & (space.masses > 0)))
+        incomplete |= count(incomplete) > 0.8 * centred.n_rows  # picking them out would cost more
+        self._moments = _Moments(
+            centred, columns, np.flatnonzero(incomplete & (centred.masses > 0))
+        )
         rows = self._moments.rows
         require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
         self._owner = np.arange(len(variables)).repeat(np.diff(self._starts, append=len(columns)))
         self._gaps = holes[:, rows].astype(float)
         self._cells = np.flatnonzero(holes[:, rows][self._owner])
         self._lines, self._places = np.divmod(self._cells, max(len(rows), 1))
-        self._known = np.ascontiguousarray(space.take(rows).centred(columns))
+        self._known = np.ascontiguousarray(centred.take(rows).dense(columns))
         self._known.ravel()[self._cells] = 0
         self._values = self._known.copy()
         self._moments.update(self._values)
         answered = 1 - (self._gaps @ self._moments.masses)[self._owner]
         self._averages = ratio(self._moments.means, answered, undefined=0)[self._lines]
-        self._weigh = _Weigher(study, space, columns, rule)
-        self._size = study.rows.sample_size(study.rows.active)
+        self._weigh = _Weigher(prepared, centred, columns, rule)
+        self._size = prepared.rows.sample_size(prepared.rows.active)
 
     def axes_above_noise(self) -> int:
         """Judged between the columns of a tall table, and between the rows of a wide one."""
@@ -115,7 +121,7 @@ class _Rounds:
             signal.pairwise(moments.products(metric), overlaps)
             for metric in (self._weigh.evenly(moments), self._weigh(moments))
         )
-        size = self._study.rows.effective_size() * overlaps.mean()
+        size = self._prepared.rows.effective_size() * overlaps.mean()
         return max(
             signal.above_chance(even, rank, size), signal.least_partial_correlation(weighted, owner)
         )
@@ -126,7 +132,7 @@ class _Rounds:
         Where the number of axes was ``chosen`` for the user, rounds are extrapolated to keep a
         click quick, and no level may lose over half of the share that its own rows give it.
         """
-        options, shares = self._study.options, self._space.means[self._columns]
+        options, shares = self._prepared.options, self._centred.means[self._columns]
         least = np.where(self._weigh.levels, shares / 2 if chosen else 1e-9, -np.inf) - shares
         filled = predicted = self._averages
         extrapolation, change = Extrapolation(depth=6 if chosen else 0), np.inf
@@ -156,7 +162,7 @@ class _Rounds:
 
     def _axes(self, moments: "_Moments", n_axes: int) -> ShrunkAxes:
         metric, rank, n = self._weigh(moments), self._weigh.rank, self._size
-        k = max(min(n_axes, rank - 1, self._space.n_active - 2, int(n) - 2), 0)
+        k = max(min(n_axes, rank - 1, self._centred.n_active - 2, int(n) - 2), 0)
         spectrum: Floats = np.empty(0)
         vectors: Floats = np.empty((len(metric), 0))
         if k:
@@ -170,7 +176,7 @@ class _Rounds:
         return ShrunkAxes(moments.means, np.sqrt(metric), vectors[:, :k], shrinkage)
 
     def _lost(self, column: int) -> _LostLevel:
-        name, level = self._study.table.categories[column - self._space.levels.start]
+        name, level = self._prepared.table.categories[column - self._centred.levels.start]
         return _LostLevel(
             f"Imputing {quote(name)} leaves no share to its level {quote(level)}: there are too "
             "few answers to go by. Lower impute_components, or use missing='mean'."
@@ -183,19 +189,19 @@ class _Moments:
     ``matrix`` holds the covariances or, of a wide table, the centred and weighted columns.
     """
 
-    def __init__(self, space: Space, columns: Ints, incomplete: Ints) -> None:
-        self.tall = len(columns) <= space.n_active
-        self.rows = incomplete if self.tall else np.flatnonzero(space.masses)
-        self.masses = space.masses[self.rows]
+    def __init__(self, centred: CentredTable, columns: Ints, incomplete: Ints) -> None:
+        self.tall = len(columns) <= centred.n_active
+        self.rows = incomplete if self.tall else np.flatnonzero(centred.masses)
+        self.masses = centred.masses[self.rows]
         self._even = self.masses[0] if len(self.rows) and not np.ptp(self.masses) else 0
         self._sums = np.zeros(len(columns))
         if self.tall:
             require_memory(6 * len(columns) ** 2, "This imputation", "Use missing='mean'.")
             self._squares = np.zeros((len(columns), len(columns)))
-            fixed = np.setdiff1d(np.flatnonzero(space.masses), incomplete, assume_unique=True)
+            fixed = np.setdiff1d(np.flatnonzero(centred.masses), incomplete, assume_unique=True)
             for some in chunks(len(fixed), len(columns), at_least=2048):
-                weighted = space.take(fixed[some]).centred(columns)
-                weighted *= (roots := np.sqrt(space.masses[fixed[some]]))
+                weighted = centred.take(fixed[some]).dense(columns)
+                weighted *= (roots := np.sqrt(centred.masses[fixed[some]]))
                 self._sums += weighted @ roots
                 self._squares += weighted @ weighted.T
 
@@ -230,14 +236,16 @@ class _Moments:
 class _Weigher:
     """The columns' weights for the table as it is now completed."""
 
-    def __init__(self, study: Study, space: Space, columns: Ints, rule: ImputationRule) -> None:
-        self._scaled, self._centres = rule.scaled[columns], space.means[columns]
-        self.levels = columns >= space.levels.start
-        self._counts = ~self.levels & (columns >= space.counts.start)
-        self._used = ~study.excluded[columns]
-        numbers = columns < space.numbers.stop
-        self._used[numbers] &= ~space.number_block.constant[columns[numbers]]
-        family = space.family[columns]
+    def __init__(
+        self, prepared: PreparedTable, centred: CentredTable, columns: Ints, rule: ImputationRule
+    ) -> None:
+        self._scaled, self._centres = rule.scaled[columns], centred.means[columns]
+        self.levels = columns >= centred.levels.start
+        self._counts = ~self.levels & (columns >= centred.counts.start)
+        self._used = ~prepared.excluded[columns]
+        numbers = columns < centred.numbers.stop
+        self._used[numbers] &= ~centred.number_block.constant[columns[numbers]]
+        family = centred.family[columns]
         _, own_family, sizes = np.unique(family, return_inverse=True, return_counts=True)
         self._used &= ~self.levels | (sizes[own_family] > 1)  # a single level only has rounding
         # One less than their number for each variable's levels, and each table's counts.

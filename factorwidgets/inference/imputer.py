@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, chunks, ratio, require_memory, sum_by
-from ..core.space import Space
+from ..core.centred import CentredTable
 from ..errors import Note
-from ..tables.study import Study
-from ..tables.table import Cells, Fuzzy
+from ..tables.encoded import Cells, Fuzzy
+from ..tables.prepared import PreparedTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,9 @@ class ShrunkAxes:
 
 @dataclass(frozen=True, eq=False)
 class Imputer:
-    """``axes`` are on ``columns`` of ``space``, whose centring they take for granted."""
+    """``axes`` are on ``columns`` of ``centred``, whose centring they take for granted."""
 
-    space: Space
+    centred: CentredTable
     variable: Ints  # for each of the space's columns, its position in the source
     categorical: Ints
     nonresponse: Mask  # over all levels: the "(missing)" ones of the variables to impute
@@ -69,19 +69,19 @@ class Imputer:
     def n_axes(self) -> int:
         return len(self.axes.shrinkage)
 
-    def fill(self, study: Study) -> Cells:
+    def fill(self, prepared: PreparedTable) -> Cells:
         """The study's cells, completed."""
-        return self.complete(study.table.cells, study.rows.exposure, study.gaps_to_fill)
+        return self.complete(prepared.table.cells, prepared.rows.row_totals, prepared.gaps_to_fill)
 
-    def complete(self, cells: Cells, exposure: Floats | None, gaps: Mapping[int, Mask]) -> Cells:
+    def complete(self, cells: Cells, row_totals: Floats | None, gaps: Mapping[int, Mask]) -> Cells:
         """Those cells with those gaps filled. A number that the model lacks stays a gap."""
-        space, gaps = self.space, dict(gaps)
-        terms = self._terms(cells, exposure, gaps)
-        weights = np.zeros((space.width, len(terms)))
-        weights[self.columns, 0] = self.axes.means + space.means[self.columns]
+        centred, gaps = self.centred, dict(gaps)
+        terms = self._terms(cells, row_totals, gaps)
+        weights = np.zeros((centred.width, len(terms)))
+        weights[self.columns, 0] = self.axes.means + centred.means[self.columns]
         weights[self.columns, 1:] = self.axes.rebuilding
 
-        numbers, lines = cells.numbers, self.columns[self.columns < space.numbers.stop]
+        numbers, lines = cells.numbers, self.columns[self.columns < centred.numbers.stop]
         if len(lines := lines[np.isin(self.variable[lines], list(gaps))]):
             require_memory(numbers.size, "The completed table", "Use missing='mean'.")
             numbers = numbers.copy()
@@ -97,7 +97,7 @@ class Imputer:
             fuzzy = Fuzzy(holes, terms, self._adding_to_one(weights), self.nonresponse)
         return replace(cells, numbers=numbers, fuzzy=fuzzy)
 
-    def _terms(self, cells: Cells, exposure: Floats | None, gaps: dict[int, Mask]) -> Floats:
+    def _terms(self, cells: Cells, row_totals: Floats | None, gaps: dict[int, Mask]) -> Floats:
         """A line of ones over the rows' scores, which are 0 for complete rows."""
         terms = np.zeros((1 + self.n_axes, cells.n_rows))
         terms[0] = 1
@@ -107,9 +107,9 @@ class Imputer:
         holes = np.zeros((len(variables), cells.n_rows), dtype=bool)
         for line, position in enumerate(variables.tolist()):
             holes[line] = gaps.get(position, False)
-        loadings = np.zeros((self.space.width, self.n_axes))
+        loadings = np.zeros((self.centred.width, self.n_axes))
         loadings[self.columns] = self.axes.loadings
-        seen = self.space.over(cells, exposure).scores(loadings)
+        seen = self.centred.for_rows(cells, row_totals).scores(loadings)
         incomplete = np.flatnonzero(holes.any(axis=0))
         for some in chunks(len(incomplete), 4 * (len(variables) + len(terms) ** 2), at_least=256):
             rows = incomplete[some]
@@ -121,7 +121,7 @@ class Imputer:
 
         They are the excluded levels; or all of them, if no row of the model has an answer.
         """
-        levels, weights = self.space.levels, weights[self.space.levels]
+        levels, weights = self.centred.levels, weights[self.centred.levels]
         owner = np.searchsorted(self.categorical, self.variable[levels])
         shares = weights[:, 0] * np.isin(np.arange(levels.start, levels.stop), self._unweighted)
         unknown = np.bincount(owner, weights[:, 0]) == 0

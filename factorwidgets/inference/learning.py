@@ -12,33 +12,37 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count
-from ..core.partitions import partition_study, without_graph
+from ..core.partitions import prepared_partition, without_graph
 from ..errors import Note
+from ..tables.prepared import PreparedTable
 from ..tables.sampled import SampledSource, reduce_partitions, stacked
-from ..tables.study import Study
 
 MOST_ROWS, FEWEST_ROWS = 20_000, 300
 _MOST_CELLS = 4_000_000
 _Drawn = tuple[pd.DataFrame, Floats, int]  # rows, their keys, and how many they are drawn from
 
 
-def learning_rows(study: Study) -> tuple[Study, list[Note]]:
+def learning_rows(prepared: PreparedTable) -> tuple[PreparedTable, list[Note]]:
     """The study itself or that of a sample, and then a note that says so.
 
     A table in memory is not sampled if the user has set the number of axes.
     """
-    width = count(study.active[study.table.variable])
+    width = count(prepared.active[prepared.table.variable])
     size = int(np.clip(_MOST_CELLS // width, FEWEST_ROWS, MOST_ROWS))
-    if study.source.partitions is not None:
-        light, offsets = without_graph(study), cast(SampledSource, study.source).offsets
+    if prepared.source.partitions is not None:
+        light, offsets = without_graph(prepared), cast(SampledSource, prepared.source).offsets
         frame, _, total = reduce_partitions(
-            study.source.partitions, _draw, partial(_merged, size=size), light, offsets, size
+            prepared.source.partitions, _draw, partial(_merged, size=size), light, offsets, size
         )
-        some = replace(partition_study(light, frame), source=light.source)
-    elif (total := count(study.rows.active)) > size and study.options.impute_components is None:
-        some = study.take(_smallest(_keys(0, len(study.rows.active)), study.rows.active, size))
+        some = replace(prepared_partition(light, frame), source=light.source)
+    elif (
+        total := count(prepared.rows.active)
+    ) > size and prepared.options.impute_components is None:
+        some = prepared.take(
+            _smallest(_keys(0, len(prepared.rows.active)), prepared.rows.active, size)
+        )
     else:
-        return study, []
+        return prepared, []
     note = Note(f"Its model was learnt from a sample of {size:,} rows.", warns=False)
     return some, [note] * (total > size)
 
@@ -53,9 +57,13 @@ def _smallest(keys: Floats, eligible: Mask, size: int) -> Ints:
     return rows if len(rows) <= size else np.sort(rows[np.argpartition(keys[rows], size)[:size]])
 
 
-def _draw(part: pd.DataFrame, number: int, study: Study, offsets: Any, size: int) -> _Drawn:
+def _draw(
+    part: pd.DataFrame, number: int, prepared: PreparedTable, offsets: Any, size: int
+) -> _Drawn:
     keys = _keys(int(offsets[number]), len(part))
-    active = partition_study(study, part).rows.active if len(part) else np.zeros(0, dtype=bool)
+    active = (
+        prepared_partition(prepared, part).rows.active if len(part) else np.zeros(0, dtype=bool)
+    )
     rows = _smallest(keys, active, size)
     return part.iloc[rows], keys[rows], count(active)
 

@@ -9,18 +9,18 @@ import pandas as pd
 
 from ..arrays import CHUNK_CELLS, Floats, count, ratio
 from ..core.axes import Axes
-from ..core.elements import dimensions
 from ..errors import InputError, quote
+from ..options import proportion
 from ..presentation import AxesTestPresentation
 from ..progress import tracked
-from ..tables.options import proportion
+from ..results.points import dimensions
 from .crossed import Crossed, dispersion, is_cross_table
 from .evidence import Budget, Observed, observed
 from .factors import Factors
 from .resample import generator
 
 if TYPE_CHECKING:
-    from ..methods.analysis import Analysis
+    from ..analysis.factor import Analysis
 
 _FEWEST_LISTED = 10
 _THOROUGH = Budget(cells=3_000_000, short_side=1_000)
@@ -72,13 +72,15 @@ def quick_test(analysis: "Analysis") -> AxesTest:
 def _test(analysis: "Analysis", n: int, seed: int, alpha: float, budget: Budget) -> AxesTest:
     """The variables are tested on an equal footing, whatever weights the method gives them: an
     MFA's would lift a group of noise to the level of the others."""
-    fit = analysis._fit
-    rng = generator(fit.study, n, seed)
+    solution = analysis.solution
+    rng = generator(solution.prepared, n, seed)
     if proportion(alpha, "alpha") == 1 or (n + 1) * alpha < 1:
         raise InputError(f"alpha must lie between 1 / (n + 1) and 1, not {quote(alpha)}.")
-    table = observed(fit, budget, rng)
+    table = observed(solution, budget, rng)
     model = _model(analysis, table, rng)
-    rank = min(*table.values.shape, len(fit.axes.spectrum) if fit.axes.complete else np.inf)
+    rank = min(
+        *table.values.shape, len(solution.axes.spectrum) if solution.axes.complete else np.inf
+    )
     most = int(min(rank, max(budget.work / table.values.size, _FEWEST_LISTED)))
     batch = max(CHUNK_CELLS // 4 // table.values.size, 1)
     p_values: list[float] = []
@@ -89,7 +91,7 @@ def _test(analysis: "Analysis", n: int, seed: int, alpha: float, budget: Budget)
         p_value, threshold = _judged(chance, strengths, n, alpha)
         passed = p_value[0] <= alpha
         # The axes after one that fails are weaker still, and are set against the same tables.
-        listed = 1 if passed else max(max(_FEWEST_LISTED, fit.axes.k) - axis, 1)
+        listed = 1 if passed else max(max(_FEWEST_LISTED, solution.axes.n_axes) - axis, 1)
         p_values += p_value[:listed].tolist()
         needed += ratio(threshold, strengths[:listed], undefined=np.inf).tolist()
         if not passed:
@@ -110,7 +112,7 @@ def _test(analysis: "Analysis", n: int, seed: int, alpha: float, budget: Budget)
         table.sample,
         _cut_short=n_axes == most < rank,
         _dispersion=dispersion(table.values, n_axes) if clumped else 1,
-        _shared=_shared(fit.axes, table, model.scores),
+        _shared=_shared(solution.axes, table, model.scores),
     )
 
 
@@ -144,10 +146,10 @@ def _judged(chance: Floats, strengths: Floats, n: int, alpha: float) -> tuple[Fl
 
 
 def _percent(analysis: "Analysis", k: int) -> Floats:
-    axes = analysis._fit.axes
+    axes = analysis.solution.axes
     values = axes.spectrum
     if k > len(values) and not axes.complete:
-        values = Axes(axes.products, axes.parts, k).values
+        values = Axes(axes.covariance, axes.parts, k).eigenvalues
     return 100 * analysis._as_reported(values[:k]) / analysis.total_inertia
 
 
@@ -155,7 +157,9 @@ def _shared(axes: Axes, table: Observed, factors: Floats) -> Floats:
     """The R² of each axis on the (1 + k, rows) scores of the factors found."""
     roots = factors[0] / np.linalg.norm(factors[0])
     rows, places = np.unique(table.rows, return_inverse=True)
-    scores = axes.of_rows(rows, lambda space: space.scores(axes.loadings))[:, places] * roots
+    scores = (
+        axes.of_rows(rows, lambda centred: centred.scores(axes.coefficients))[:, places] * roots
+    )
     scores -= np.outer(scores @ roots, roots)
     along = scores @ np.linalg.qr(factors.T)[0]
     return ratio((along**2).sum(axis=1), (scores**2).sum(axis=1), undefined=0)

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats, Mask, chunks, ratio, require_memory
-from ..core.fit import Fit
-from ..core.products import Part
+from ..core.covariance import WeightedColumns
+from ..core.solution import Solution
 from ..errors import InputError
 
 _MOST_SIGNED = 2_000  # rows, since each pair is held
@@ -43,19 +43,19 @@ class _Sums(NamedTuple):
     b: float  # d A d
 
 
-def rv_test(fit: Fit, first: Part, second: Part) -> RVTest:
+def rv_test(solution: Solution, first: WeightedColumns, second: WeightedColumns) -> RVTest:
     """On the observed values of the rows that have some in both groups.
 
     Gaps and unequal masses make some rows weigh more in both groups, which shuffling would take
     for a link. Such rows change sign instead; or, if they are too many or repeated, count as
     Kish's effective number of repeated rows.
     """
-    space, roles = fit.axes.space, fit.study.rows
+    centred, roles = solution.axes.centred, solution.prepared.rows
     width = len(first.columns) + len(second.columns)
-    require_memory(4 * width * space.n_rows, "The RV test", "Test a sample of the rows.")
-    (x, x_known), (y, y_known) = (_observed(fit, part) for part in (first, second))
-    rows = (space.masses > 0) & x_known.any(axis=0) & y_known.any(axis=0)
-    masses = space.masses[rows] / space.masses[rows].sum()
+    require_memory(4 * width * centred.n_rows, "The RV test", "Test a sample of the rows.")
+    (x, x_known), (y, y_known) = (_observed(solution, part) for part in (first, second))
+    rows = (centred.masses > 0) & x_known.any(axis=0) & y_known.any(axis=0)
+    masses = centred.masses[rows] / centred.masses[rows].sum()
     x, y = (
         _centred(one[:, rows], known[:, rows], masses)
         for one, known in [(x, x_known), (y, y_known)]
@@ -88,19 +88,22 @@ def rv_test(fit: Fit, first: Part, second: Part) -> RVTest:
     return RVTest(*map(float, (rv, z, mean, variance, skewness, p_value)))
 
 
-def _observed(fit: Fit, part: Part) -> tuple[Floats, Mask]:
+def _observed(solution: Solution, part: WeightedColumns) -> tuple[Floats, Mask]:
     """A group's weighted columns, of shape (n_columns, n_rows), and where they have a value."""
-    space, table = fit.axes.space, fit.study.table
-    gap_levels = space.levels.start + np.flatnonzero(fit.nonresponse)
+    centred, table = solution.axes.centred, solution.prepared.table
+    gap_levels = centred.levels.start + np.flatnonzero(solution.nonresponse)
     answers = ~np.isin(part.columns, gap_levels)
     columns = part.columns[answers]
-    gaps = table.gaps(table.cells, np.ones_like(fit.study.active))
-    known = np.ones((len(columns), space.n_rows), dtype=bool)
-    lacking = {*table.variable[gap_levels].tolist(), *table.numeric[table.cells.gappy].tolist()}
+    gaps = table.gaps(table.cells, np.ones_like(solution.prepared.active))
+    known = np.ones((len(columns), centred.n_rows), dtype=bool)
+    lacking = {
+        *table.variable[gap_levels].tolist(),
+        *table.numeric[table.cells.has_missing].tolist(),
+    }
     for line, position in enumerate(table.variable[columns].tolist()):
         if position in lacking:
             known[line] = ~gaps[position]
-    return space.centred(columns) * np.sqrt(part.metric[answers])[:, None], known
+    return centred.dense(columns) * np.sqrt(part.weights[answers])[:, None], known
 
 
 def _centred(x: Floats, known: Mask, masses: Floats) -> Floats:

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple, Self, Unpack
 import numpy as np
 import pandas as pd
 
+from ..analysis.factor import Analysis
 from ..arrays import Floats, Mask, dense, ratio, require_memory
-from ..core.elements import dimensions
 from ..errors import p_text
 from ..inference.counts import Observed, observed_counts, restricted
 from ..inference.independence import Independence, independence, weighted_independence
-from ..tables.options import CommonOptions, Groups, Names, Options, as_tuple
+from ..options import CommonOptions, Groups, Names, Options, as_tuple
+from ..results.points import dimensions
+from ..tables.prepared import PreparedTable
 from ..tables.reading import check_header, to_source
 from ..tables.records import Records, cross_tabulate
-from ..tables.schema import Kind, Rules
-from ..tables.study import Study
-from .analysis import Analysis
+from ..tables.schema import ColumnRules, Kind
 
 _RECORD_OPTIONS = ("freq_weights", "weights", "missing", "keep_empty_rows")
 
@@ -37,10 +37,10 @@ class ChiSquare(NamedTuple):
 class CountAnalysis(Analysis):
     """The analysis of one count group of an MFA, under that MFA's row masses."""
 
-    _rules = Rules("CA", active=(Kind.COUNTS,), numbers=Kind.COUNTS)
+    _rules = ColumnRules("CA", active=(Kind.COUNTS,), numbers=Kind.COUNTS)
 
-    def _count_reference(self, study: Study) -> Mask:
-        return study.active[study.table.counted]
+    def _count_reference(self, prepared: PreparedTable) -> Mask:
+        return prepared.active[prepared.table.counted]
 
 
 class CA(CountAnalysis):
@@ -113,14 +113,14 @@ class CA(CountAnalysis):
         analysis._records = records
         return analysis
 
-    def _run(self, study: Study, earlier: Analysis | None = None) -> None:
-        if study.options.base is not None:
-            observed_counts(study)  # refuses a wrong base now, not at the first test
-        super()._run(study, earlier)
+    def _run(self, prepared: PreparedTable, earlier: Analysis | None = None) -> None:
+        if prepared.options.base is not None:
+            observed_counts(prepared)  # refuses a wrong base now, not at the first test
+        super()._run(prepared, earlier)
 
     def _refit(self, changes: Mapping[str, Any]) -> Self:
         if self._records is not None and any(name in changes for name in _RECORD_OPTIONS):
-            kept = self._fit.study.options.given()
+            kept = self.solution.prepared.options.given()
             return self._tabulated(self._records, {**kept, "flip": (), **changes})
         analysis = super()._refit(changes)
         analysis._records = self._records
@@ -142,17 +142,17 @@ class CA(CountAnalysis):
 
     @cached_property
     def _counts(self) -> Observed:
-        return observed_counts(self._fit.study)
+        return observed_counts(self.solution.prepared)
 
     @cached_property
     def _test(self) -> Independence | None:
         counts, _, rounding, tally = self._counts
         if counts is None:
             return None
-        rows, columns = self._fit.study.rows.active, self._active_columns
+        rows, columns = self.solution.prepared.rows.active, self._active_columns
         if tally is None:
             return independence(counts, (columns, rows), rounding)
-        places = self._fit.study.table.counted[columns]
+        places = self.solution.prepared.table.counted[columns]
         return weighted_independence(restricted(tally, np.flatnonzero(rows), places))
 
     @property
@@ -200,43 +200,43 @@ class CA(CountAnalysis):
     @property
     def column_profiles(self) -> pd.DataFrame:
         """Each column over its total in the active rows; NaN in the other rows."""
-        observed = np.where(self._fit.study.rows.active[:, None], self._observed(), np.nan)
+        observed = np.where(self.solution.prepared.rows.active[:, None], self._observed(), np.nan)
         return self._cells(ratio(observed, np.nansum(observed, axis=0)))
 
     @cached_property
     def _total(self) -> float:
-        rows = self._fit.study.rows
-        assert rows.exposure is not None
-        return float(rows.exposure[rows.active].sum())
+        rows = self.solution.prepared.rows
+        assert rows.row_totals is not None
+        return float(rows.row_totals[rows.active].sum())
 
     @property
     def _active_columns(self) -> Mask:
-        return self._fit.axes.metric[self._fit.axes.space.counts] > 0
+        return self.solution.axes.weights[self.solution.axes.centred.counts] > 0
 
     @property
     def _freedom(self) -> tuple[int, int]:
-        return int(self._fit.axes.space.n_active) - 1, int(self._active_columns.sum()) - 1
+        return int(self.solution.axes.centred.n_active) - 1, int(self._active_columns.sum()) - 1
 
     def _observed(self) -> Floats:
         self._require_dense()
-        observed = dense(self._fit.study.table.cells.counts).T
-        return np.where(self._fit.study.rows.aside[:, None], np.nan, observed)
+        observed = dense(self.solution.prepared.table.cells.counts).T
+        return np.where(self.solution.prepared.rows.aside[:, None], np.nan, observed)
 
     def _expected(self) -> Floats:
         self._require_dense()
-        axes = self._fit.axes
-        expected = np.outer(self._total * axes.space.masses, axes.metric[axes.space.counts])
+        axes = self.solution.axes
+        expected = np.outer(self._total * axes.centred.masses, axes.weights[axes.centred.counts])
         return np.where(expected > 0, expected, np.nan)
 
     def _require_dense(self) -> None:
-        n_columns, n_rows = self._fit.study.table.cells.counts.shape
+        n_columns, n_rows = self.solution.prepared.table.cells.counts.shape
         job = f"A dense table of {n_rows:,} × {n_columns:,} cells"
         require_memory(4 * n_rows * n_columns, job, "Use rows.contrib and columns.contrib.")
 
     def _cells(self, values: Floats) -> pd.DataFrame:
-        study = self._fit.study
-        names = study.source.columns[study.table.counted]
-        return pd.DataFrame(values, index=study.source.index.view(), columns=names, copy=False)
+        prepared = self.solution.prepared
+        names = prepared.source.columns[prepared.table.counted]
+        return pd.DataFrame(values, index=prepared.source.index.view(), columns=names, copy=False)
 
     def _strength(self) -> str:
         """The association in words. Chance alone makes φ large in a thin table, so it is net."""

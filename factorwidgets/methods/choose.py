@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from ..analysis.factor import Analysis
 from ..errors import Note
-from ..tables.options import Groups, Options
+from ..options import Groups, Options
 from ..tables.reading import check_header, grouped, to_source
 from ..tables.schema import Kind, infer_schema
-from .analysis import Analysis
 from .famd import FAMD
 from .mca import MCA
 from .mfa import MFA

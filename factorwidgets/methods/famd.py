@@ -2,12 +2,12 @@
 
 from typing import Any, Unpack
 
+from ..analysis.factor import Analysis
 from ..inference.impute import ImputationRule
-from ..tables.options import CommonOptions, Groups
+from ..options import CommonOptions, Groups
+from ..tables.prepared import PreparedTable
 from ..tables.reading import to_source
-from ..tables.schema import Kind, Rules
-from ..tables.study import Study
-from .analysis import Analysis
+from ..tables.schema import ColumnRules, Kind
 
 
 class FAMD(Analysis):
@@ -32,12 +32,12 @@ class FAMD(Analysis):
     0.86
     """
 
-    _rules = Rules("FAMD", active=(Kind.NUMERIC, Kind.CATEGORICAL))
+    _rules = ColumnRules("FAMD", active=(Kind.NUMERIC, Kind.CATEGORICAL))
 
     def __init__(
         self, data: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
     ) -> None:
         self._start(to_source(data), {"groups": groups, **options})
 
-    def _imputation_rule(self, study: Study) -> ImputationRule:
-        return ImputationRule(self._scaled(study), blocks=study.table.variable)
+    def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
+        return ImputationRule(self._scaled(prepared), blocks=prepared.table.variable)

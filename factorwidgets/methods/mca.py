@@ -7,17 +7,17 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from ..analysis.factor import Analysis
 from ..arrays import Floats, ratio
-from ..core.elements import by_axis, dimensions
-from ..core.fit import Weighting, active_part, count_variables
-from ..core.products import Products
+from ..core.covariance import Covariance
+from ..core.solution import Triplet, active_part, count_variables
 from ..errors import InputError
 from ..inference.impute import ImputationRule
-from ..tables.options import CommonOptions, Groups
+from ..options import CommonOptions, Groups
+from ..results.points import by_axis, dimensions
+from ..tables.prepared import PreparedTable
 from ..tables.reading import to_source
-from ..tables.schema import Kind, Rules
-from ..tables.study import Study
-from .analysis import Analysis
+from ..tables.schema import ColumnRules, Kind
 
 
 class MCA(Analysis):
@@ -48,7 +48,7 @@ class MCA(Analysis):
     (2, 5)
     """
 
-    _rules = Rules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
+    _rules = ColumnRules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
     _own_options = ("exclude", "burt")
 
     def __init__(
@@ -64,27 +64,31 @@ class MCA(Analysis):
             to_source(data), {"exclude": exclude, "burt": burt, "groups": groups, **options}
         )
 
-    def _weigh(self, study: Study, products: Products) -> Weighting:
-        scaled = self._scaled(study)
-        columns = np.flatnonzero(study.active[study.table.variable])
-        self._share = 1 / count_variables(study, products, columns)
-        part = active_part(study, products, scaled).times(self._share)
-        return Weighting([part], scaled, self._share, dilated=not study.options.burt)
+    def _weigh(self, prepared: PreparedTable, covariance: Covariance) -> Triplet:
+        scaled = self._scaled(prepared)
+        columns = np.flatnonzero(prepared.active[prepared.table.variable])
+        self._share = 1 / count_variables(prepared, covariance, columns)
+        part = active_part(prepared, covariance, scaled).times(self._share)
+        return Triplet([part], scaled, self._share, dilated=not prepared.options.burt)
 
-    def _imputation_rule(self, study: Study) -> ImputationRule:
-        return ImputationRule(self._scaled(study), levels_only=True)
+    def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
+        return ImputationRule(self._scaled(prepared), levels_only=True)
 
     def _as_reported(self, values: Floats) -> Floats:
-        return values**2 if self._fit.study.options.burt else values
+        return values**2 if self.solution.prepared.options.burt else values
 
     @property
     def total_inertia(self) -> float:
         """The sum of all eigenvalues."""
-        return self._burt_inertia if self._fit.study.options.burt else self._fit.axes.inertia
+        return (
+            self._burt_inertia
+            if self.solution.prepared.options.burt
+            else self.solution.axes.inertia
+        )
 
     @cached_property
     def _burt_inertia(self) -> float:
-        return float(self._fit.axes.products.lg(self._fit.axes.parts)[0, 0])
+        return float(self.solution.axes.covariance.lg(self.solution.axes.parts)[0, 0])
 
     @property
     def adjusted_eigenvalues(self) -> pd.DataFrame:
@@ -101,31 +105,31 @@ class MCA(Analysis):
     @property
     def adjusted_category_coord(self) -> pd.DataFrame:
         """The categories' coordinates, rescaled to the adjusted eigenvalues."""
-        axes = self._fit.axes
-        k = min(axes.k, len(self._adjusted[0]))
-        stretch = np.sqrt(self._adjusted[0][:k]) / axes.values[:k]
-        return by_axis(self.categories._means[:, :k] * stretch, self.categories._index)
+        axes = self.solution.axes
+        k = min(axes.n_axes, len(self._adjusted[0]))
+        stretch = np.sqrt(self._adjusted[0][:k]) / axes.eigenvalues[:k]
+        return by_axis(self.categories.means[:, :k] * stretch, self.categories.labels)
 
     @cached_property
     def _adjusted(self) -> tuple[Floats, float]:
-        axes, share = self._fit.axes, self._share
+        axes, share = self.solution.axes, self._share
         if share == 1:
             raise InputError("Adjusted eigenvalues need at least two active variables.")
         values = axes.spectrum if axes.complete else axes.all_values
         # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded or
         # answers imputed. Fractions have no formula, so their blocks are computed.
-        columns, metric = axes.active.columns, axes.active.metric / share
-        owner = self._fit.study.table.variable[columns]
-        imputed = np.unique(self._fit.study.table.variable[axes.space.nonresponse])
+        columns, metric = axes.active.columns, axes.active.weights / share
+        owner = self.solution.prepared.table.variable[columns]
+        imputed = np.unique(self.solution.prepared.table.variable[axes.centred.nonresponse])
         crisp = ~np.isin(owner, imputed)
-        shares = axes.space.means[columns[crisp]]
+        shares = axes.centred.means[columns[crisp]]
         own = (1 - 2 * shares).sum() + (np.bincount(owner[crisp], shares) ** 2).sum()
         floor = share  # the most that one variable gives an axis; fractions beyond 0 to 1 raise it
         for position in np.intersect1d(imputed, owner).tolist():
             levels = owner == position
             roots = np.sqrt(metric[levels])
             block = np.linalg.eigvalsh(
-                axes.products.among(columns[levels]) * np.outer(roots, roots)
+                axes.covariance.among(columns[levels]) * np.outer(roots, roots)
             )
             own, floor = own + block @ block, max(floor, block[-1] * share)
         between = ((values**2).sum() - own * share**2) / (1 - share)

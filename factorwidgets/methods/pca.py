@@ -2,10 +2,10 @@
 
 from typing import Any, Unpack
 
-from ..tables.options import CommonOptions, Groups
+from ..analysis.factor import Analysis
+from ..options import CommonOptions, Groups
 from ..tables.reading import to_source
-from ..tables.schema import Kind, Rules
-from .analysis import Analysis
+from ..tables.schema import ColumnRules, Kind
 
 
 class PCA(Analysis):
@@ -32,7 +32,7 @@ class PCA(Analysis):
     (50, 5)
     """
 
-    _rules = Rules("PCA", active=(Kind.NUMERIC,))
+    _rules = ColumnRules("PCA", active=(Kind.NUMERIC,))
     _own_options = ("scale",)
 
     def __init__(

@@ -11,8 +11,8 @@ from scipy import special
 
 from ..arrays import Floats, Mask, ratio, sums_at
 from ..errors import InputError, Note, p_text, quote, warn_of
+from ..options import Names, Options, as_tuple
 from ..presentation import AnovaPresentation
-from ..tables.options import Names, Options, as_tuple
 from ..tables.reading import check_header, to_source
 from ..tables.tally import Tally, counts_observations
 from .model import UNCOUNTED, additive_fit, normal_matrix, observe

@@ -12,7 +12,7 @@ from ..arrays import Floats, ratio
 from ..errors import InputError, Note, plural, quote, unknown
 from ..inference.counts import restricted
 from ..methods.ca import CA
-from ..tables.options import Names, as_tuple
+from ..options import Names, as_tuple
 from ..tables.records import Tabulated
 from .loglinear import fit_margins
 from .model import Model, additive_fit, observe, size_of

@@ -14,7 +14,7 @@ from ..errors import InputError, Note, listing, p_text, plural
 from ..inference import tails
 from ..inference.hierarchy import Term, chained, parameters, proportional_fit
 from ..inference.lack_of_fit import Null, follows_chi_square
-from ..tables.options import Names, as_tuple
+from ..options import Names, as_tuple
 from .model import UNCOUNTED, Model, observe, size_of
 
 _MOST_CYCLES = 10_000

@@ -10,10 +10,10 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, chunks, require_memory
 from ..errors import InputError, Note, listing, plural, quote, unknown
+from ..options import Names, as_tuple, proportion, whole_number
 from ..progress import tracked
-from ..tables.options import Names, as_tuple, proportion, whole_number
 from ..tables.records import refuse_long_form
-from ..tables.schema import Kind, Rules, infer_schema
+from ..tables.schema import ColumnRules, Kind, infer_schema
 from .exact import adjusted, exact_test
 from .items import Items
 from .itemsets import Lattice, Level, cells_from, members
@@ -21,7 +21,7 @@ from .labels import label_column
 from .loglinear import signs
 from .model import Model, observe
 
-_RULES = Rules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
+_RULES = ColumnRules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
 _ADJUSTMENTS = {"holm": "holm", "bh": "bh", "fdr": "bh", "none": "none", None: "none"}
 _LONGEST_REBUILT = 14
 
@@ -75,8 +75,8 @@ class Midova(Model):
         schema = infer_schema(source, options, _RULES)
         refuse_long_form(source, schema, options, _RULES)
         self._notes = list(schema.notes)
-        if schema.passive.any():
-            names = listing(source.columns[schema.passive])
+        if schema.always_supplementary.any():
+            names = listing(source.columns[schema.always_supplementary])
             self._notes.append(
                 Note(f"Numbers set aside: {names}. Bin them with pd.cut to use them.")
             )

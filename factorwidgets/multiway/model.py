@@ -9,10 +9,10 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, require_memory
 from ..errors import InputError, Note, listing, plural, unknown, warn_of
+from ..options import Options
 from ..presentation import ModelPresentation
 from ..tables.gaps import level_gaps, unusable_rows
 from ..tables.levels import Levels
-from ..tables.options import Options
 from ..tables.reading import check_header, to_source
 from ..tables.records import record_weights, refuse_unweighted_cells
 from ..tables.source import Source

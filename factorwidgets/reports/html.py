@@ -13,16 +13,16 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
+from ..analysis.reading import paragraphs
 from ..charts import render
-from ..charts.drawing import Drawing
+from ..charts.context import ChartContext
 from ..charts.panel import Panel, text
 from ..errors import listing
-from ..pages import assets
-from ..pages.code import python_code
-from ..pages.state import State
-from ..pages.tables import NO_NOTES, TABLE_TITLES, cell, results_table, table_names
-from .reading import paragraphs
-from .scenes import ALL_SUBSETS_UP_TO, Stored, store_scenes
+from ..explorer import assets
+from ..explorer.code import python_code
+from ..explorer.state import State
+from ..explorer.tables import NO_NOTES, TABLE_TITLES, cell, results_table, table_names
+from .scenes import ALL_SUBSETS_UP_TO, ReportScenes, store_scenes
 
 _MOST_LINES = 200
 _POLICY = (
@@ -41,11 +41,11 @@ def write_report(state: State, path: str | PathLike[str], title: str | None) -> 
 
 def report_html(state: State, title: str | None = None) -> str:
     analysis, stored = state.analysis, store_scenes(state)
-    drawing = Drawing(analysis, state.view)
+    context = ChartContext(analysis, state.view)
     heading = escape(title or analysis._headline())
-    reading = paragraphs(analysis, drawing.shown)
+    reading = paragraphs(analysis, context.shown)
     notes = analysis.notes or [NO_NOTES]
-    tables = [_table(drawing, name) for name in reversed(table_names(analysis))]
+    tables = [_table(context, name) for name in reversed(table_names(analysis))]
     versions = [f"factorwidgets {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {version(name)}" for name in _PACKAGES]
     packed = {"library": assets.library(), "scenes": stored.scenes, "numbers": stored.numbers}
@@ -66,7 +66,7 @@ def report_html(state: State, title: str | None = None) -> str:
         "<h2>Code</h2><p>Run it where the table is named <code>data</code>.</p>",
         f"<pre>{escape(python_code(state))}</pre>",
         "<h2>About this file</h2>",
-        *(f'<p class="small">{escape(words)}</p>' for words in _about(drawing, stored)),
+        *(f'<p class="small">{escape(words)}</p>' for words in _about(context, stored)),
         f'<p class="small">Made with {escape(", ".join(versions))}.</p>',
         *(
             f'<script type="text/plain" id="fw-{name}">{_base64(one)}</script>'
@@ -88,13 +88,13 @@ def _picture(panels: list[Panel]) -> str:
     return f'<img alt="{words}" src="data:image/svg+xml;base64,{_base64(svg)}">'
 
 
-def _table(drawing: Drawing, name: str) -> str:
-    table: pd.DataFrame = results_table(drawing.analysis, name, drawing.shown)
+def _table(context: ChartContext, name: str) -> str:
+    table: pd.DataFrame = results_table(context.analysis, name, context.shown)
     title, total = TABLE_TITLES.get(name, name.capitalize()), len(table)
     if total > _MOST_LINES:
         lines, which = np.arange(_MOST_LINES), f"first {_MOST_LINES}"
         if name not in ("eigenvalues", "lg", "rv"):
-            shares = np.nan_to_num(drawing.contribution(getattr(drawing.analysis, name)))
+            shares = np.nan_to_num(context.contribution(getattr(context.analysis, name)))
             lines = np.sort(np.argpartition(-shares, _MOST_LINES)[:_MOST_LINES])
             which = f"{_MOST_LINES} that contribute most"
         table, title = table.iloc[lines], f"{title}: the {which}, of {total:,}"
@@ -108,15 +108,15 @@ def _table(drawing: Drawing, name: str) -> str:
     return f"<details{opened}><summary>{title}</summary>{content}</details>"
 
 
-def _about(drawing: Drawing, stored: Stored) -> list[str]:
-    source = drawing.source
-    analysed = source.columns[np.unique(drawing.study.table.variable)]
+def _about(context: ChartContext, stored: ReportScenes) -> list[str]:
+    source = context.source
+    analysed = source.columns[np.unique(context.prepared.table.variable)]
     held = (
         f"It holds the results for the analysed columns ({listing(analysed, 20)}), the rows’ names"
     )
-    if drawing.colour_column is not None:
-        held += f", and their colours by {text(drawing.view.color)}"
-    options = drawing.study.options
+    if context.colour_column is not None:
+        held += f", and their colours by {text(context.view.color)}"
+    options = context.prepared.options
     if not all(isinstance(one, Hashable) for one in (options.weights, options.freq_weights)):
         held += ", and in its code the rows’ weights"
     held += ". It holds no value from any other column. "

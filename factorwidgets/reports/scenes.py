@@ -8,13 +8,13 @@ from functools import reduce
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from ..charts.drawing import Drawing
+from ..charts.context import ChartContext
 from ..charts.panel import Panel
 from ..errors import InputError
-from ..pages.layout import explorer_scene
-from ..pages.page import Page
-from ..pages.state import State, settle
-from ..pages.toggles import Toggle, shown_toggles, switched
+from ..explorer.layout import explorer_scene
+from ..explorer.scene import SceneBuilder
+from ..explorer.state import State, apply_edits
+from ..explorer.toggles import Toggle, shown_toggles, switched
 from ..progress import tracked
 
 WIDTH = 960
@@ -25,7 +25,7 @@ _MOST_SCENES = 320  # or this many
 _MOST_AXES = 5
 
 
-class Stored(NamedTuple):
+class ReportScenes(NamedTuple):
     """Two gzip streams, as js/src/stored.ts reads them, and what they hold."""
 
     scenes: bytes
@@ -57,10 +57,10 @@ class _Store:
         self._start += len(numbers)
 
     def draw(self, switches: str, state: State) -> list[Panel]:
-        page: Page[State] = Page(WIDTH, offline=True)
-        scene = explorer_scene(page, state)
+        builder: SceneBuilder[State] = SceneBuilder(WIDTH, offline=True)
+        scene = explorer_scene(builder, state)
         self.add(_key(switches, state), {"root": scene["root"]}, scene["buffer"])
-        return page.panels
+        return builder.panels
 
     def finish(self) -> list[bytes]:
         self._write(0, "}}")
@@ -74,10 +74,10 @@ class _Store:
         self._packed[stream] += packer.flush(zlib.Z_SYNC_FLUSH)
 
 
-def store_scenes(state: State) -> Stored:
+def store_scenes(state: State) -> ReportScenes:
     """The view on screen, on any axes; other switches on its axes; the rest, while they fit."""
     state = replace(state, message="", ui={})
-    toggles = shown_toggles(Drawing(state.analysis, state.view))
+    toggles = shown_toggles(ChartContext(state.analysis, state.view))
     free = [toggle for toggle in toggles if not toggle.locked]
     every_subset = len(free) <= ALL_SUBSETS_UP_TO
     sizes = range(1, len(free) + 1 if every_subset else 2)
@@ -89,7 +89,9 @@ def store_scenes(state: State) -> Stored:
     store = _Store(_key(pattern(()), state))
     panels = store.draw(pattern(()), state)
     plain = state.viewed(regions=False, test_axes=False)  # each costs 200 refits
-    small = state.analysis._fit.axes.space.n_rows <= 20_000  # else refits are not worth holding
+    small = (
+        state.analysis.solution.axes.centred.n_rows <= 20_000
+    )  # else refits are not worth holding
     for view in _other_axes({pattern(()): plain}):
         if _key(*view) not in store.keys:
             store.draw(*view)
@@ -100,7 +102,7 @@ def store_scenes(state: State) -> Stored:
             break
         tried += 1
         try:
-            other = settle(
+            other = apply_edits(
                 plain, reduce(lambda s, t: switched(s, t.name, not t.active), changed, plain)
             )
         except InputError as error:
@@ -118,7 +120,7 @@ def store_scenes(state: State) -> Stored:
         store.draw(switches, other)
         stored += 1
     scenes, numbers = store.finish()
-    return Stored(
+    return ReportScenes(
         scenes, numbers, panels, tried, len(changes), every_subset, small and stored == len(views)
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Ints, Mask, uniform
 from ..errors import InputError, quote
-from .options import Options
+from ..options import Options
 from .source import Source
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import is_sparse
 from ..errors import InputError, listing, quote
-from .options import Group
+from ..options import Group
 from .sampled import SampledSource, is_dask
 from .source import Source, SparseSource
 

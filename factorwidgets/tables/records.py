@@ -11,11 +11,11 @@ from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, count
 from ..errors import InputError, Note, listing, plural, quote
+from ..options import Options
 from .gaps import level_gaps, unusable_rows
 from .levels import MISSING
-from .options import Options
 from .rows import read_weights
-from .schema import Kind, Rules, Schema
+from .schema import ColumnRules, Kind, Schema
 from .source import Source, SparseSource
 from .tally import Tally, tally
 
@@ -120,7 +120,7 @@ def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None
         raise _long_form_error(source, numbers, "freq_weights=[1] * len(data)")
 
 
-def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Rules) -> None:
+def refuse_long_form(source: Source, schema: Schema, options: Options, rules: ColumnRules) -> None:
     """Refuse a table with one row for each cell of a contingency table, and its count beside."""
     categorical = schema.kinds == Kind.CATEGORICAL
     if options.weighted or Kind.CATEGORICAL not in rules.active or categorical.sum() < 2:
@@ -132,7 +132,7 @@ def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Ru
     # Where numbers are analysed as such, only its name tells a count from a measurement.
     if Kind.NUMERIC not in rules.active:
         for some in (
-            numbers[schema.passive[numbers]],
+            numbers[schema.always_supplementary[numbers]],
             numbers[schema.kinds[numbers] != Kind.ASIDE],
         ):
             candidates += some[: len(some) == 1].tolist()

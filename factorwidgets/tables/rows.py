@@ -10,11 +10,11 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count, is_uniform, ratio, uniform
 from ..errors import InputError, Note, listing, plural, quote, unknown
+from ..options import Options
+from .encoded import EncodedTable, blank_count
 from .gaps import unusable_rows
 from .levels import MISSING
-from .options import Options
 from .source import Source
-from .table import Table, blank_count
 
 HEAVILY_IMPUTED = 0.5
 
@@ -27,7 +27,7 @@ class RowRoles:
     aside: Mask
     frequency: Floats | None  # how many identical rows each stands for
     sampling: Floats | None
-    exposure: Floats | None  # each row's total of active counts, if there are active counts
+    row_totals: Floats | None  # each row's total of active counts, if there are active counts
     notes: list[Note]
 
     @cached_property
@@ -46,12 +46,12 @@ class RowRoles:
 
     @cached_property
     def masses(self) -> Floats:
-        factors = (self.frequency, self.sampling, self.exposure)
+        factors = (self.frequency, self.sampling, self.row_totals)
         if all(factor is None for factor in factors) and is_uniform(self.active):
             return uniform(1 / len(self.active), len(self.active))
         weights = self.weights(self.active)
-        if self.exposure is not None:
-            weights *= self.exposure
+        if self.row_totals is not None:
+            weights *= self.row_totals
         weights /= weights.sum()
         return weights
 
@@ -64,7 +64,7 @@ class RowRoles:
 
     def effective_size(self) -> float:
         """Kish's size of the active rows under their masses, which counts make unequal too."""
-        if self.exposure is None:
+        if self.row_totals is None:
             return self.sample_size(self.active)
         return float(1 / (self.masses @ self.masses))
 
@@ -86,13 +86,13 @@ class RowRoles:
     def equally_weighted(self) -> bool:
         """Whether every observation is known to have the same mass."""
         whole = self.frequency is None or np.array_equal(self.repeats, self.frequency)
-        return whole and self.sampling is None and self.exposure is None
+        return whole and self.sampling is None and self.row_totals is None
 
     def take(self, rows: Ints) -> "RowRoles":
-        amounts = (self.frequency, self.sampling, self.exposure)
-        frequency, sampling, exposure = (None if one is None else one[rows] for one in amounts)
+        amounts = (self.frequency, self.sampling, self.row_totals)
+        frequency, sampling, row_totals = (None if one is None else one[rows] for one in amounts)
         return RowRoles(
-            self.supplementary[rows], self.aside[rows], frequency, sampling, exposure, []
+            self.supplementary[rows], self.aside[rows], frequency, sampling, row_totals, []
         )
 
     def tally(self) -> tuple[int, int]:
@@ -107,14 +107,14 @@ class RowRoles:
 
     def weighs_like(self, other: "RowRoles") -> bool:
         """Whether products computed for the other's rows hold for these."""
-        if self.exposure is None or other.exposure is None:
-            same_exposure = self.exposure is other.exposure
+        if self.row_totals is None or other.row_totals is None:
+            same_exposure = self.row_totals is other.row_totals
         else:
-            same_exposure = np.array_equal(self.exposure, other.exposure)
+            same_exposure = np.array_equal(self.row_totals, other.row_totals)
         return same_exposure and np.array_equal(self.masses, other.masses)
 
 
-def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
+def assign_rows(table: EncodedTable, options: Options, active: Mask) -> RowRoles:
     """Apply the options on rows, weights and gaps. ``active`` marks the source's columns.
 
     Only active columns decide anything, so that a supplementary one never moves the axes.
@@ -142,14 +142,14 @@ def assign_rows(table: Table, options: Options, active: Mask) -> RowRoles:
     return roles
 
 
-def imputed_columns(table: Table, options: Options, active: Mask) -> Mask:
+def imputed_columns(table: EncodedTable, options: Options, active: Mask) -> Mask:
     """The active variables, unless ``exclude`` keeps their gaps as a level with no weight."""
     imputed = active & (options.missing == "impute")
     imputed[table.source.positions(name for name, level in options.exclude if level == MISSING)] = 0
     return imputed
 
 
-def imputed_shares(table: Table, imputed: Mask, active: Mask) -> Floats:
+def imputed_shares(table: EncodedTable, imputed: Mask, active: Mask) -> Floats:
     """For each row, the share of the active variables whose value is imputed."""
     counts = np.zeros(table.cells.n_rows, np.min_scalar_type(len(active)))
     for gap in table.gaps(table.cells, imputed).values():
@@ -165,7 +165,7 @@ def heavy_note(n_rows: int, which: str = "") -> Note:
 
 
 def _unequal_roles(
-    table: Table, options: Options, active: Mask, empty: Mask, incomplete: Mask
+    table: EncodedTable, options: Options, active: Mask, empty: Mask, incomplete: Mask
 ) -> RowRoles:
     source = table.source
     notes: list[Note] = []
@@ -205,10 +205,10 @@ def _unequal_roles(
                 "cannot be numbers of observations. For relative weights, use weights=."
             )
         )
-    exposure = None
+    row_totals = None
     if counting:
-        exposure = _exposure(table, active, supplementary, aside, notes)
-    return RowRoles(supplementary & ~aside, aside, frequency, sampling, exposure, notes)
+        row_totals = _exposure(table, active, supplementary, aside, notes)
+    return RowRoles(supplementary & ~aside, aside, frequency, sampling, row_totals, notes)
 
 
 def choose_rows(source: Source, choice: Any) -> Mask:
@@ -271,7 +271,7 @@ def _aligned(source: Source, values: Any, what: str) -> "pd.Series[Any]":
     return values.reindex(index)
 
 
-def _blank_rows(table: Table, active: Mask, supplementary: Mask, empty: Mask) -> Mask:
+def _blank_rows(table: EncodedTable, active: Mask, supplementary: Mask, empty: Mask) -> Mask:
     """The rows that are blank throughout; other blank counts are refused, where they matter."""
     columns, rows = table.blanks
     kept = np.isin(columns, table.counted)
@@ -288,15 +288,15 @@ def _blank_rows(table: Table, active: Mask, supplementary: Mask, empty: Mask) ->
 
 
 def _exposure(
-    table: Table, active: Mask, supplementary: Mask, aside: Mask, notes: list[Note]
+    table: EncodedTable, active: Mask, supplementary: Mask, aside: Mask, notes: list[Note]
 ) -> Floats:
     """Each row's active total. Rows without any are moved to ``supplementary`` or ``aside``."""
     source, counts = table.source, table.cells.counts
     live = active[table.counted] & (counts @ (~(supplementary | aside)).astype(float) > 0)
     tables = np.unique(table.count_table[live])
     by_table = ((table.count_table == tables[:, None]) & live).astype(float) @ counts
-    exposure = by_table.sum(axis=0)
-    none = (exposure == 0) & ~aside
+    row_totals = by_table.sum(axis=0)
+    none = (row_totals == 0) & ~aside
     if none.any() and table.only_counts(active):
         zero = none & (np.ones(len(live)) @ counts == 0)
         if zero.any():
@@ -308,14 +308,14 @@ def _exposure(
         rows = source.row_listing(none)
         notes.append(Note(f"Rows with no active counts have no mass and no position: {rows}."))
     supplementary |= none
-    if (partly := (by_table == 0).any(axis=0) & (exposure > 0) & ~aside).any():
+    if (partly := (by_table == 0).any(axis=0) & (row_totals > 0) & ~aside).any():
         rows = source.row_listing(partly)
         notes.append(Note(f"Rows empty in one count group are average in it: {rows}.", False))
-    return exposure
+    return row_totals
 
 
 def gap_notes(
-    table: Table, counts: Mapping[int, int], imputed: Mask, options: Options
+    table: EncodedTable, counts: Mapping[int, int], imputed: Mask, options: Options
 ) -> list[Note]:
     """What became of the gaps, given their number in each of the source's columns."""
     columns, categorical = table.source.columns, set(table.categorical.tolist())

@@ -10,10 +10,10 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count
 from ..errors import InputError, quote
+from ..options import Options
 from . import text
 from .distinct import factorize
 from .margins import labelled_rows
-from .options import Options
 from .source import Source
 
 SAMPLE_ROWS = 4_000

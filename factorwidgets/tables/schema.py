@@ -10,8 +10,8 @@ import numpy as np
 
 from ..arrays import Ints, Mask
 from ..errors import InputError, Note, listing, quote, unknown
+from ..options import Options
 from . import text
-from .options import Options
 from .source import SHORT, Source
 
 _IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
@@ -32,7 +32,7 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True)
-class Rules:
+class ColumnRules:
     """How a method reads columns."""
 
     method: str
@@ -49,10 +49,12 @@ class Schema:
     kinds: Ints
     groups: dict[Hashable, Ints]  # the positions of each group's columns
     group_of: Ints  # -1 outside the groups
-    passive: Mask  # columns that this method cannot make active
+    always_supplementary: Mask  # columns that this method cannot make active
     notes: list[Note]
 
-    def supplementary(self, source: Source, names: tuple[Hashable, ...], rules: Rules) -> Mask:
+    def supplementary(
+        self, source: Source, names: tuple[Hashable, ...], rules: ColumnRules
+    ) -> Mask:
         """The columns that those groups or columns stand for."""
         chosen = np.zeros(len(self.kinds), dtype=bool)
         for name in names:
@@ -68,7 +70,7 @@ class Schema:
         return chosen
 
 
-def infer_schema(source: Source, options: Options, rules: Rules) -> Schema:
+def infer_schema(source: Source, options: Options, rules: ColumnRules) -> Schema:
     """Give each column a kind, from the options where they say, else from its values."""
     groups, group_of = _resolve_groups(source, options, rules)
     kinds = _declared_kinds(source, options, rules, groups)
@@ -130,12 +132,14 @@ def infer_schema(source: Source, options: Options, rules: Rules) -> Schema:
         name = quote(source.names[position])
         notes.append(Note(f"To name the rows by {name}, pass row_labels={name}.", warns=False))
         break
-    passive = (kinds != Kind.ASIDE) & (~np.isin(kinds, rules.active) | source.nonresponse[1])
-    return Schema(kinds, groups, group_of, passive, notes)
+    always_supplementary = (kinds != Kind.ASIDE) & (
+        ~np.isin(kinds, rules.active) | source.nonresponse[1]
+    )
+    return Schema(kinds, groups, group_of, always_supplementary, notes)
 
 
 def _resolve_groups(
-    source: Source, options: Options, rules: Rules
+    source: Source, options: Options, rules: ColumnRules
 ) -> tuple[dict[Hashable, Ints], Ints]:
     groups: dict[Hashable, Ints] = {}
     group_of = np.full(len(source.columns), -1, dtype=np.intp)
@@ -176,7 +180,7 @@ def _resolve_groups(
 
 
 def _declared_kinds(
-    source: Source, options: Options, rules: Rules, groups: dict[Hashable, Ints]
+    source: Source, options: Options, rules: ColumnRules, groups: dict[Hashable, Ints]
 ) -> Ints:
     kinds = np.zeros(len(source.columns), dtype=np.int8)
     kinds[source.positions(options.categorical)] = Kind.CATEGORICAL
@@ -200,7 +204,7 @@ def _declared_kinds(
     return kinds
 
 
-def _content(source: Source, position: int, rules: Rules, named: bool) -> text.Content:
+def _content(source: Source, position: int, rules: ColumnRules, named: bool) -> text.Content:
     """What to make of a column that has no numeric dtype and no declared type."""
     name, reading = source.names[position], source.reading(position)
     if reading.number is not None:

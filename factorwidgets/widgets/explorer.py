@@ -6,16 +6,16 @@ from typing import Any
 
 import traitlets
 
-from ..methods.analysis import Analysis
-from ..pages.code import python_code
-from ..pages.layout import explorer_scene
-from ..pages.page import Download, Page
-from ..pages.state import State, assigned, opening_state, settle
+from ..analysis.factor import Analysis
+from ..explorer.code import python_code
+from ..explorer.layout import explorer_scene
+from ..explorer.scene import Download, SceneBuilder
+from ..explorer.state import State, apply_edits, assigned, opening_state
 from ..reports.html import report_html, write_report
-from .app import App, Live
+from .widget import StateTrait, Widget
 
 
-class Explorer(App):
+class Explorer(Widget):
     """An analysis as a widget. Setting a trait does what the click does, with or without a browser.
 
     Attributes
@@ -32,13 +32,13 @@ class Explorer(App):
         What is on screen; read-only.
     """
 
-    supplementary = Live()
-    supplementary_rows = Live()
-    selection = Live()
-    x = Live()
-    y = Live()
-    color = Live()
-    analysis = Live()
+    supplementary = StateTrait()
+    supplementary_rows = StateTrait()
+    selection = StateTrait()
+    x = StateTrait()
+    y = StateTrait()
+    color = StateTrait()
+    analysis = StateTrait()
 
     def __init__(self, analysis: Analysis, **view: Any) -> None:
         super().__init__(opening_state(analysis, view))
@@ -54,14 +54,14 @@ class Explorer(App):
         """Write what is on screen as one HTML file that opens offline."""
         return write_report(self._on_screen, path, title)
 
-    def _draw(self, page: Page[Any], state: State) -> dict[str, Any]:
-        page.on(
+    def _draw(self, builder: SceneBuilder[Any], state: State) -> dict[str, Any]:
+        builder.on(
             "report", lambda now, _: Download("report.html", "text/html", report_html(now).encode())
         )
-        return explorer_scene(page, state)
+        return explorer_scene(builder, state)
 
-    def _settle(self, old: State, new: State) -> State:
-        return settle(old, new)
+    def _apply_edits(self, old: State, new: State) -> State:
+        return apply_edits(old, new)
 
     def _assigned(self, state: State, name: str, value: Any) -> State:
         if name == "analysis":
@@ -69,15 +69,17 @@ class Explorer(App):
         return assigned(state, name, value)
 
     def _traits_of(self, state: State, old: State | None) -> dict[str, Any]:
-        study = state.analysis._fit.study
+        prepared = state.analysis.solution.prepared
         values = {name: getattr(state.view, name) for name in ("x", "y", "color")}
         values |= {"analysis": state.analysis, "supplementary": state.analysis.supplementary}
         if (
             old is None
             or old.options["supplementary_rows"] is not state.options["supplementary_rows"]
         ):
-            values["supplementary_rows"] = study.source.index[study.chosen_supplementary].tolist()
+            values["supplementary_rows"] = prepared.source.index[
+                prepared.chosen_supplementary
+            ].tolist()
         if old is None or old.selected is not state.selected:
             rows = state.selected
-            values["selection"] = [] if rows is None else study.source.index[rows].tolist()
+            values["selection"] = [] if rows is None else prepared.source.index[rows].tolist()
         return values

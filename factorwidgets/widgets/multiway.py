@@ -8,23 +8,23 @@ import traitlets
 
 from ..charts.render import Chart, chart
 from ..errors import InputError, unknown
-from ..pages import multiway
-from ..pages.code import Code, Writer
-from ..pages.interaction import interaction_scene
-from ..pages.loglinear import loglinear_scene
-from ..pages.midova import midova_scene
-from ..pages.multiway import ModelState
-from ..pages.page import Page
-from .app import App, Live
+from ..explorer import multiway
+from ..explorer.code import Code, Writer
+from ..explorer.interaction import interaction_scene
+from ..explorer.loglinear import loglinear_scene
+from ..explorer.midova import midova_scene
+from ..explorer.multiway import ModelState
+from ..explorer.scene import SceneBuilder
+from .widget import StateTrait, Widget
 
 
-class ModelWidget(App):
+class ModelWidget(Widget):
     """``analysis`` is what is on screen. The other traits refit, or change what is shown."""
 
-    _scene_of: ClassVar[Callable[[Page[Any], ModelState], Any]]
+    _scene_of: ClassVar[Callable[[SceneBuilder[Any], ModelState], Any]]
     _first_shown: ClassVar[dict[str, Any]] = {}
     _option_traits: ClassVar[tuple[str, ...]] = ()
-    analysis = Live()
+    analysis = StateTrait()
 
     def __init__(self, analysis: Any, **settings: Any) -> None:
         super().__init__(self._opening(analysis, settings))
@@ -35,16 +35,16 @@ class ModelWidget(App):
         view = {name: settings.pop(name) for name in ("zoom", "moved") if name in settings}
         for name, value in settings.items():
             state = cls._assigned(state, name, value)
-        return multiway.settle(first, state).viewed(**view)
+        return multiway.apply_edits(first, state).viewed(**view)
 
     @classmethod
     def chart(cls, analysis: Any, size: tuple[int, int], settings: dict[str, Any]) -> Chart:
         """The first panel of the page, without a widget."""
-        page: Page[Any] = Page(900, plot_size=size)
-        cls._scene_of(page, cls._opening(analysis, settings))
-        if not page.panels:
+        builder: SceneBuilder[Any] = SceneBuilder(900, plot_size=size)
+        cls._scene_of(builder, cls._opening(analysis, settings))
+        if not builder.panels:
             raise InputError("There is nothing to draw with these settings.")
-        return chart(page.panels[0])
+        return chart(builder.panels[0])
 
     def code(self, data: str = "data") -> str:
         """Python that binds ``analysis`` to what is on screen and displays the same view."""
@@ -57,11 +57,11 @@ class ModelWidget(App):
             [f"analysis = {made}", writer.call("analysis.explore", [], shown | state.view.given())]
         )
 
-    def _draw(self, page: Page[Any], state: ModelState) -> dict[str, Any]:
-        return type(self)._scene_of(page, state)
+    def _draw(self, builder: SceneBuilder[Any], state: ModelState) -> dict[str, Any]:
+        return type(self)._scene_of(builder, state)
 
-    def _settle(self, old: ModelState, new: ModelState) -> ModelState:
-        return multiway.settle(old, new)
+    def _apply_edits(self, old: ModelState, new: ModelState) -> ModelState:
+        return multiway.apply_edits(old, new)
 
     @classmethod
     def _assigned(cls, state: ModelState, name: str, value: Any) -> ModelState:
@@ -82,13 +82,13 @@ class InteractionWidget(ModelWidget):
     _scene_of = interaction_scene
     _first_shown: ClassVar[dict[str, Any]] = {"interaction": True}
     _option_traits = ("rows", "columns", "model")
-    rows, columns, model, interaction = Live(), Live(), Live(), Live()
+    rows, columns, model, interaction = StateTrait(), StateTrait(), StateTrait(), StateTrait()
 
 
 class LogLinearWidget(ModelWidget):
     _scene_of = loglinear_scene
     _option_traits = ("margins",)
-    margins = Live()
+    margins = StateTrait()
 
 
 class MidovaWidget(ModelWidget):
@@ -97,7 +97,13 @@ class MidovaWidget(ModelWidget):
         "show": "interactions",
         **dict.fromkeys(["level", "variable", "grade", "itemset"]),
     }
-    show, level, variable, grade, itemset = Live(), Live(), Live(), Live(), Live()
+    show, level, variable, grade, itemset = (
+        StateTrait(),
+        StateTrait(),
+        StateTrait(),
+        StateTrait(),
+        StateTrait(),
+    )
 
 
 WIDGETS = {"Interaction": InteractionWidget, "LogLinear": LogLinearWidget, "Midova": MidovaWidget}

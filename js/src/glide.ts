@@ -19,7 +19,7 @@ export function glide(from: Tables, to: Tables, reframed: boolean): ((t: number)
   });
   if (!moves && !(reframed && from.points)) return null;
   return (t) => {
-    const tables: Tables = { ...to, stars: [] };
+    const tables: Tables = { ...to, partial_points: [] };
     MOVING.forEach((name, at) => {
       tables[name] = (to[name] ?? []).map((mark) => between(starts[at].get(mark.id), mark, t));
     });

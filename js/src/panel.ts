@@ -169,14 +169,16 @@ export class Panel implements Part<PanelNode> {
 
     const isKin = ({ id, owner }: Mark) =>
       focused !== null && (id === focused.id || id === focused.owner || owner === focused.id);
-    const stars = (shown.stars ?? []).filter((star) => star.lit || star.of === focused?.id);
+    const partial_points = (shown.partial_points ?? []).filter(
+      (star) => star.highlighted || star.of === focused?.id,
+    );
     const { width, height } = viewport;
     return this.chart?.draw(
       { ...signals, ...viewport.signals(), width, height, padding: node.padding },
       {
         ...shown,
         origin: ORIGIN,
-        stars: stars.map((star) => ({ ...star, lit: 1 }) as Mark),
+        partial_points: partial_points.map((star) => ({ ...star, highlighted: 1 }) as Mark),
         focus: (shown.points ?? []).filter(isKin),
       },
     );

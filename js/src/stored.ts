@@ -104,8 +104,10 @@ export class Stored implements Backend {
       table.columns.faded = decode(table, buffer).map(({ id }) => faded.get(id) ?? 0);
     }
     if (selected) {
-      const lit = (of: string) => Number(selected.size <= 12 && selected.has(of));
-      data.stars.columns.lit = decode(data.stars, buffer).map(({ of }) => lit(of));
+      const highlighted = (of: string) => Number(selected.size <= 12 && selected.has(of));
+      data.partial_points.columns.highlighted = decode(data.partial_points, buffer).map(({ of }) =>
+        highlighted(of),
+      );
     }
   }
 }

@@ -120,7 +120,7 @@ def test_hover_describes_and_links(notebook, widget):
     tooltip = widget.root.get_by_role("tooltip")
     expect(tooltip).to_contain_text(f"cos²: {mfa.rows.quality()['Hawaii']:.2f}")
     expect(tooltip).to_contain_text("Hawaii")
-    stars = widget.marks("rows", "rule", "lit")
+    stars = widget.marks("rows", "rule", "highlighted")
     close(stars["x2"], [one.loc["Hawaii", "dim1"] for one in mfa.partial_rows.values()], rtol=1e-6)
     widget.point_at("groups", "crime")
     expect(tooltip).to_contain_text("crime")
@@ -139,7 +139,7 @@ def test_clicking_a_group_a_category_and_rows(notebook, widget):
     widget.pick("rows", "Maine")
     notebook.page.keyboard.up("Shift")
     assert notebook.value("ex.selection") == ["Maine", "Utah"]
-    assert len(widget.marks("rows", "rule", "lit")) == 6
+    assert len(widget.marks("rows", "rule", "highlighted")) == 6
 
 
 def test_a_selection_is_described_made_supplementary_and_restored(notebook, widget):

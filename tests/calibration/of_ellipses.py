@@ -5,7 +5,7 @@ import pandas as pd
 
 import factorwidgets as fw
 from factorwidgets.charts.cloud import Cloud
-from factorwidgets.charts.drawing import Drawing
+from factorwidgets.charts.context import ChartContext
 from factorwidgets.charts.outlines import outlines
 from factorwidgets.charts.panel import Colours
 from factorwidgets.charts.view import View
@@ -18,7 +18,7 @@ ROWS = "concentration ellipse"
 
 def held(analysis, kind, points, name="outline"):
     """For each class that has an outline, whether it holds each of ``points[class]``."""
-    cloud = Cloud(Drawing(analysis, View(color="class", ellipses=kind)))
+    cloud = Cloud(ChartContext(analysis, View(color="class", ellipses=kind)))
     found = {}
     for outline in outlines(cloud, Colours(), []):
         if outline["path"][0].startswith(name):

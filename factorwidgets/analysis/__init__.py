@@ -1,0 +1,1 @@
+"""What analyses share: options, refits and display; the factor pipeline; groups; conclusions."""

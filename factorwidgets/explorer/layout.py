@@ -1,0 +1,124 @@
+"""The explorer's page: header, switches, panels, and the open tab."""
+
+from typing import Any
+
+import numpy as np
+
+from ..charts.context import COMPUTED, ChartContext
+from ..charts.panel import text
+from ..errors import plural
+from ..methods.ca import CA
+from .panels import arrangement, panel_nodes
+from .scene import Node, SceneBuilder
+from .state import State
+from .tabs import tab_nodes
+from .toggles import shows_influence, toggle_bar
+
+_MOST_AXES = 50
+_MOST_COLOUR_COLUMNS = 300
+
+
+def explorer_scene(scene: SceneBuilder[State], state: State) -> dict[str, Any]:
+    context = ChartContext(state.analysis, state.view, state.selected)
+    places = arrangement(context, scene.width)
+    title = scene.text("title", state.analysis._headline(), "title")
+    side = scene.box("side", "side", _commentary(scene, state, context))
+    return scene.build(
+        scene.box(
+            "header", "bar", [title, scene.box("tools", "tools", _tools(scene, state, context))]
+        ),
+        toggle_bar(scene, state, context, _missing_rule(scene, state, context)),
+        scene.text("alert", "", "alert"),
+        scene.box("main", "row", panel_nodes(scene, state, context, places["main"])),
+        scene.box("lower", "row", [*panel_nodes(scene, state, context, places["lower"]), side]),
+        *([] if scene.offline else tab_nodes(scene, state, context, places)),
+    )
+
+
+def _tools(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node]:
+    view, axes = state.view, context.axes
+    count = len(axes.spectrum) + (0 if axes.complete else 5)
+    numbers = sorted({*range(1, min(count, _MOST_AXES) + 1), *(axis + 1 for axis in context.shown)})
+    if scene.offline:
+        numbers = numbers[: axes.n_axes]
+    options = [(number, context.axis_name(number - 1, brief=True)) for number in numbers]
+    nodes = [scene.select("x", "x", options, view.x, lambda s, x: s.viewed(x=x))]
+    if not context.flat:
+        nodes.append(scene.select("y", "y", options, view.y, lambda s, y: s.viewed(y=y)))
+    if not scene.offline:
+        for name, sign in (("x", "⇄"), ("y", "⇅"))[: len(context.shown)]:
+            nodes.append(
+                scene.button(f"mirror:{name}", sign, _mirror(name), title=f"Mirror the {name} axis")
+            )
+        nodes.append(_colour(scene, state, context))
+    return nodes + scene.history()
+
+
+def _mirror(name: str) -> Any:
+    def mirror(state: State) -> State:
+        flip = sorted(set(state.options["flip"]) ^ {getattr(state.view, name)})
+        return state.refitted(flip=tuple(flip)).viewed(zoom={}, moved={})
+
+    return mirror
+
+
+def _colour(scene: SceneBuilder[State], state: State, context: ChartContext) -> Node:
+    """Of very many columns: those that are not active numbers first, then the ``find`` matches."""
+    source = context.source
+    positions = np.flatnonzero(~source.is_empty)
+    if len(positions) > _MOST_COLOUR_COLUMNS:
+        rank = 1 * (context.prepared.active & source.is_number)[positions]
+        if words := state.view.find.casefold():
+            rank -= 2 * np.array([words in text(n).casefold() for n in source.columns[positions]])
+        positions = positions[np.argsort(rank, kind="stable")[:_MOST_COLOUR_COLUMNS]]
+    if context.colour_column is not None:
+        positions = np.union1d(positions, [context.colour_column])
+    options: list[tuple[Any, str]] = [(None, "nothing")]
+    options += [(name, text(name)) for name in source.columns[np.sort(positions)].tolist()]
+    options += [(context.computed_name(name), words) for name, words in COMPUTED.items()]
+    return scene.select(
+        "color",
+        "colour",
+        options,
+        context.computed_name(context.computed) if context.computed else state.view.color,
+        lambda s, name: s.viewed(color=name),
+    )
+
+
+def _missing_rule(scene: SceneBuilder[State], state: State, context: ChartContext) -> Node | None:
+    has_missing = context.prepared.table.has_gaps
+    if scene.offline or not has_missing or context.method == "CA" or context.prepared.imposed:
+        return None
+    rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
+    rules |= {"raise": "refuse"} if state.options["missing"] == "raise" else {}
+    chosen = state.options["missing"]
+    return scene.select(
+        "missing", "gaps", list(rules.items()), chosen, lambda s, rule: s.refitted(missing=rule)
+    )
+
+
+def _commentary(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node]:
+    analysis = state.analysis
+    noun = "group" if context.mfa else "column"
+    hint = f"Switch a {noun} off to see what it does to the map. Drag over rows to select them; "
+    hint += "hold Ctrl or ⌘ and scroll to zoom."
+    hint += " The text below describes the first view." if scene.offline else ""
+    lines = {"change": (state.message, "status") if state.message else (hint, "hint")}
+    share = 100 * analysis._spectrum[context.shown].sum() / analysis.total_inertia
+    held = f"{'This axis holds' if context.flat else 'These axes hold'} {share:.1f}% of the inertia"
+    if context.adjusted:
+        values, between = context.adjusted
+        shown = 100 * values[[axis for axis in context.shown if axis < len(values)]].sum()
+        held += f"; adjusted, {shown / between:.1f}% (Greenacre) or "
+        held += f"{shown / values.sum():.1f}% (Benzécri)"
+    lines["share"] = (f"{held}.", "plain")
+    if isinstance(analysis, CA):
+        lines["strength"] = (f"{analysis._strength()}.", "plain")
+    if context.mfa and shows_influence(context):
+        lines["influence"] = (
+            "Δ beside a switch: how much each of these axes changes without that group (1 − |r|).",
+            "hint",
+        )
+    if state.selected is not None:
+        lines["selected"] = (f"{plural(int(state.selected.sum()), 'row')} selected.", "plain")
+    return [scene.text(key, *line) for key, line in lines.items()]

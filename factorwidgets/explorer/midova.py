@@ -1,0 +1,113 @@
+"""The page of ``Midova``: a filtered list, and one itemset in detail."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import ratio
+from ..charts.multiway import interaction_plot
+from ..charts.panel import text
+from ..errors import InputError, unknown
+from ..multiway.midova import Midova
+from .multiway import ModelState, frame
+from .scene import Node, SceneBuilder, Slot
+from .tables import table_node
+
+LISTS = {
+    "interactions": "significant interactions",
+    "rules": "exact rules",
+    "itemsets": "all itemsets",
+}
+_GRADES = [(None, "any"), (2, "+2"), (1, "+1"), (-1, "−1"), (-2, "−2")]
+_COLUMNS = {
+    "interactions": ["items", "support", "lower", "upper", "p_adjusted", "grade"],
+    "rules": ["rule", "support"],
+    "itemsets": ["items", "support", "lower", "upper", "residue", "gain"],
+}
+
+
+def midova_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
+    found: Midova = state.analysis
+    shown = state.shown
+    if shown["show"] not in LISTS:
+        raise unknown("list", shown["show"], LISTS)
+
+    def chooser(name: str, options: list[tuple[Any, str]], value: Any) -> Node:
+        def choose(state: ModelState, value: Any) -> ModelState:
+            return state.showing(**{name: value}).browsing(list=(None, False, 0))
+
+        return scene.select(name, name, options, value, choose)
+
+    levels: list[tuple[Any, str]] = [(k, str(k)) for k in range(1, found.depth + 1)]
+    level = shown["level"]
+    if shown["show"] == "itemsets":
+        level = level or min(2, found.depth)
+    else:
+        levels.insert(0, (None, "any"))
+    variables = [(None, "any"), *((name, text(name)) for name in found._items.variables[:1000])]
+    tools = [
+        chooser("show", list(LISTS.items()), shown["show"]),
+        chooser("level", levels, level),
+        chooser("variable", variables, shown["variable"]),
+    ]
+    if shown["show"] == "interactions":
+        tools.append(chooser("grade", _GRADES, shown["grade"]))
+
+    table, kept = _listed(found, shown, level)
+    lines = np.flatnonzero(kept)
+    items = shown["itemset"] or (table["items"].iloc[lines[0]] if len(lines) else None)
+    listing = table_node(
+        scene,
+        state,
+        "list",
+        table[_COLUMNS[shown["show"]]],
+        among=lines,
+        click=lambda state, line: state.showing(itemset=table["items"].iloc[line]),
+        size=10,
+        indexed=False,
+    )
+    listing["marked"] = [line for line in listing["lines"] if table["items"].iloc[line] == items]
+    return frame(
+        scene,
+        state,
+        tools,
+        listing if len(lines) else scene.text("none", "Nothing matches these filters.", "hint"),
+        _detail(scene, state, items) if items else None,
+        scene.text("levels", " ".join(found._details()), "hint"),
+    )
+
+
+def _listed(found: Midova, shown: Any, level: int | None) -> tuple[pd.DataFrame, Any]:
+    variable = [] if shown["variable"] is None else [shown["variable"]]
+    if shown["show"] == "itemsets":
+        if level is None or level > found.depth:
+            raise InputError(f"The deepest level is {found.depth}.")
+        return found.itemsets(level), found._involving(
+            found._lattice.levels[level - 1].items, variable
+        )
+    table = (found.rules if shown["show"] == "rules" else found.significant)(involving=variable)
+    kept = table["level"] == (level or table["level"])
+    if shown["grade"] is not None and "grade" in table:
+        kept &= table["grade"] == shown["grade"]
+    return table, kept.to_numpy()
+
+
+def _detail(scene: SceneBuilder[ModelState], state: ModelState, items: Any) -> Node:
+    """The itemset's table, and how often its last item occurs under the others."""
+    found: Midova = state.analysis
+    cells = found.table(items).to_numpy()
+    codes = sorted({found._items.literal(name) // 2 for name in items})
+    *conditions, outcome = ([found._items.words(2 * code + on) for on in (0, 1)] for code in codes)
+    rows = [", ".join(row) for row in pd.MultiIndex.from_product(conditions or [["all"]])]
+    table = pd.DataFrame(cells.reshape(-1, 2), index=rows, columns=outcome)
+    side = scene.box("cells", "side", [table_node(scene, state, "cells", table, "counts", size=8)])
+    if not 2 <= len(codes) <= 5:
+        return scene.box("detail", "row", [side])
+    others = [", ".join(row) for row in pd.MultiIndex.from_product(conditions[1:] or [["all"]])]
+    shares = 100 * ratio(cells[1::2], cells[::2] + cells[1::2]).reshape(2, -1)
+    slot = Slot(0.42, 220)
+    means = pd.DataFrame(shares, index=conditions[0], columns=others)
+    panel = interaction_plot(means, "%", scene.size(slot))
+    panel.title = f"How often {outcome[1]}"
+    return scene.box("detail", "row", [side, scene.panel(panel, slot)])

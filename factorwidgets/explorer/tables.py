@@ -1,0 +1,142 @@
+"""Tables on a page: sorted and paged in the kernel, and exported as CSV."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints, Mask
+from ..charts.panel import text
+from .scene import Download, Node, SceneBuilder
+
+NO_NOTES = "The table was analysed as it is."
+TABLE_TITLES = {"lg": "Lg", "rv": "RV"}
+_PAGE = 12
+_UNSORTED = None, False, 0  # the column sorted on, whether downwards, and the page
+_MOST_SORTED_TEXTS = 200_000
+
+
+def cell(value: Any, column: str = "") -> str:
+    """A value as a table shows it."""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, float | np.floating):
+        return f"{value:,}" if isinstance(value, int | np.integer) else text(value)
+    if np.isnan(value := float(value)):
+        return ""
+    if column.startswith("p_"):
+        return "< 1e-300" if value < 1e-300 else f"{value:.1e}" if value < 1e-3 else f"{value:.3f}"
+    if 1e-18 < abs(value) < 5e-4:
+        return f"{value:.1e}"
+    return f"{value:,.0f}" if abs(value) >= 1e3 else f"{value:.{1 if abs(value) >= 100 else 3}f}"
+
+
+def table_node(
+    scene: SceneBuilder[Any],
+    state: Any,
+    key: str,
+    table: pd.DataFrame,
+    title: str = "",
+    among: Ints | None = None,
+    marked: Mask | None = None,
+    click: Callable[[Any, int], Any] | None = None,
+    size: int = _PAGE,
+    indexed: bool = True,
+) -> Node:
+    """One page of the lines ``among``. ``click`` gets the position of a line in the table."""
+    column, descending, number = state.ui.get(key, _UNSORTED)
+    lines = np.arange(len(table)) if among is None else among
+    if column is not None and (at := column - indexed) < table.shape[1]:
+        keys = table.index.to_flat_index() if at < 0 else table.iloc[:, at]
+        values = pd.Series(keys.array.take(lines))
+        if values.dtype.kind == "O" and len(lines) <= _MOST_SORTED_TEXTS:
+            values = values.astype(object).map(text)
+        elif values.dtype.kind == "O" and not pd.api.types.is_string_dtype(values):
+            values = pd.Series(lines)
+        lines = lines[values.sort_values(ascending=not descending, kind="stable").index]
+    number = max(min(number, (len(lines) - 1) // size), 0)
+    shown = lines[number * size : (number + 1) * size]
+
+    def handle(state: Any, value: dict[str, int]) -> Any:
+        if "line" in value:
+            return click(state, value["line"]) if click else state
+        column, descending, _ = state.ui.get(key, _UNSORTED)
+        if "page" in value:
+            return state.browsing(**{key: (column, descending, value["page"])})
+        again = value["sort"] == column
+        return state.browsing(
+            **{key: (value["sort"], not descending if again else value["sort"] > 0, 0)}
+        )
+
+    scene.on(key, handle)
+    names = [text(name) for name in table.columns]
+    part = table.iloc[shown]
+    return {
+        "type": "table",
+        "key": key,
+        "title": title,
+        "wide": not indexed,
+        "header": [
+            " · ".join(text(name) for name in table.index.names if name is not None),
+            *names,
+        ][not indexed :],
+        "cells": [
+            [text(label), *(cell(value, name) for value, name in zip(row, names, strict=True))][
+                not indexed :
+            ]
+            for label, *row in part.itertuples(name=None)
+        ],
+        "lines": shown.tolist(),
+        "marked": [] if marked is None else shown[marked[shown]].tolist(),
+        "clickable": click is not None,
+        "sort": column,
+        "descending": descending,
+        "page": number,
+        "size": size,
+        "total": len(lines),
+    }
+
+
+def csv_download(name: str, table: pd.DataFrame) -> Download:
+    """Unrounded. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(value: Any) -> Any:
+        if pd.api.types.is_number(value) or value is None:
+            return value
+        words = str(value)
+        return f"'{words}" if words.lstrip()[:1] in ("=", "+", "-", "@") else words
+
+    index = table.index
+    labels = [index.get_level_values(level) for level in range(index.nlevels)]
+    parts = [pd.Series(level) for level in labels]
+    parts += [table.iloc[:, at].reset_index(drop=True) for at in range(table.shape[1])]
+    parts = [
+        part if part.dtype.kind in "biuf" else part.astype(object).map(inert) for part in parts
+    ]
+    header = [inert("name" if label is None else label) for label in [*index.names, *table.columns]]
+    content = pd.concat(parts, axis=1).to_csv(index=False, header=header)
+    return Download(f"{name}.csv", "text/csv", content.encode("utf-8-sig"))
+
+
+def results_table(analysis: Any, name: str, axes: list[int] | None = None) -> pd.DataFrame:
+    """One kind of result in one table, on those axes (counted from 0) or on all."""
+    elements = getattr(analysis, name)
+    if isinstance(elements, pd.DataFrame):
+        return elements
+    columns = {
+        f"{aid} {axis + 1}": elements.array(aid)[:, axis]
+        for aid in ("coord", "contrib", "cos2", "vtest")
+        if hasattr(type(elements), aid)
+        for axis in axes or range(analysis.n_components)
+    }
+    columns["supplementary"] = elements.array("supplementary")
+    index = analysis.solution.prepared.source.row_names if name == "rows" else elements.labels
+    return pd.DataFrame(columns, index=index, copy=False)
+
+
+def table_names(analysis: Any) -> list[str]:
+    """The results that the analysis has."""
+    names = [name for name in ("rows", "columns", "categories") if len(getattr(analysis, name))]
+    extra = {"MFA": ["variables", "groups", "lg", "rv"], "CA": []}
+    return [*names, *extra.get(analysis._rules.method, ["variables"]), "eigenvalues"]

@@ -1,0 +1,148 @@
+"""The switches: one for each group and, outside MFA, for each column in no group."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Ints
+from ..charts.context import ChartContext
+from ..charts.panel import text
+from ..tables.schema import Kind
+from .scene import Node, SceneBuilder
+from .state import State
+
+_MOST = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Toggle:
+    name: Hashable
+    position: int  # among the groups, or the columns
+    size: int | None  # None for a column
+    colour: str
+    active: bool
+    locked: bool
+
+
+def toggles(
+    context: ChartContext, search: str = "", most: int | None = None
+) -> tuple[list[Toggle], int]:
+    """The first toggles whose name holds the search, and how many there are in all."""
+    prepared, names = context.prepared, context.source.columns
+    analysed = np.zeros(len(names), dtype=bool)
+    analysed[prepared.table.variable] = True
+    usable, words = analysed & ~prepared.schema.always_supplementary, search.casefold()
+    groups = list(enumerate(prepared.schema.groups.items()))
+    loose: Ints = np.flatnonzero(analysed & (prepared.schema.group_of < 0))
+    total = len(groups) + len(loose)
+    if words:
+        groups = [group for group in groups if words in text(group[1][0]).casefold()]
+        loose = loose[[words in text(name).casefold() for name in names[loose].tolist()]]
+
+    found = []
+    for number, (name, positions) in groups[:most]:
+        active = name not in prepared.options.supplementary
+        active = active if context.mfa else bool(prepared.active[positions].any())
+        colour, locked = context.group_colour(number), not (context.mfa or usable[positions].any())
+        found.append(Toggle(name, number, len(positions), colour, active, locked))
+    for position in loose[: None if most is None else most - len(found)].tolist():
+        look = (
+            context.variable_colour(position),
+            bool(prepared.active[position]),
+            not usable[position],
+        )
+        found.append(Toggle(names[position], position, None, *look))
+    return found, total
+
+
+def shown_toggles(context: ChartContext) -> list[Toggle]:
+    """Those that a page shows when there is no search."""
+    return toggles(context, "", _MOST)[0]
+
+
+def switched(state: State, name: Hashable, on: bool) -> State:
+    """Outside MFA, a group that comes on brings back its columns that were off one by one."""
+    meant, group = {name}, state.options["groups"].get(name)
+    if on and group and not state.analysis._rules.by_group:
+        meant |= set(group.columns)
+    others = tuple(one for one in state.options["supplementary"] if one not in meant)
+    return state.refitted(supplementary=others if on else (*others, name))
+
+
+def shows_influence(context: ChartContext) -> bool:
+    """By default, only while its refits would not be felt."""
+    mfa, centred = context.mfa, context.axes.centred
+    if mfa is None or (groups := len(mfa.balance.names)) < 2:
+        return False
+    if context.view.influence is not None:
+        return context.view.influence
+    side = min(centred.n_rows, centred.width)
+    has_missing = context.prepared.table.has_gaps
+    rereads = centred.row_totals is not None or centred.width > centred.n_rows or has_missing
+    work = groups * (10 * side**3 + rereads * 50 * centred.n_rows * centred.width)
+    return (
+        groups <= 12 and work < 2e8 and mfa._imputer is None and (mfa._in_memory or not has_missing)
+    )
+
+
+def _detail(toggle: Toggle, context: ChartContext) -> str:
+    size = "" if toggle.size is None else f"{toggle.size:,}"
+    if context.mfa is None or not shows_influence(context):
+        return size
+    changes = context.mfa._influence[toggle.position, context.shown]
+    # Always as wide, so that the switches stay under the pointer.
+    figures = [
+        f"{min(change, 0.99):.2f}"[1:] if change >= 0 else ".\u2012\u2012" for change in changes
+    ]
+    return f"{size} · Δ {' '.join(figures)}"
+
+
+def toggle_bar(
+    scene: SceneBuilder[State], state: State, context: ChartContext, *more: Node | None
+) -> Node:
+    search = state.ui.get("toggles", "")
+    shown, total = toggles(context, search, _MOST)
+    active_kinds = context.analysis._rules.active
+    only = "numbers" if Kind.NUMERIC in active_kinds else "levels"
+    only = "counts" if context.method == "CA" else only
+
+    def switch(toggle: Toggle) -> Node:
+        group = None if toggle.size is None else state.group_ids[toggle.name]
+
+        def handle(state: State, on: bool) -> State:
+            return switched(state, state.group_name(group) if group else toggle.name, on)
+
+        return scene.control(
+            "switch",
+            f"toggle:g{group}" if group else f"toggle:v{toggle.position}",
+            text(toggle.name),
+            toggle.active,
+            handle,
+            detail=_detail(toggle, context),
+            colour=toggle.colour,
+            refusal=f"{text(toggle.name)} stays supplementary: {context.method} analyses {only}."
+            if toggle.locked
+            else "",
+            last=f"{text(toggle.name)} is the last active {'group' if toggle.size else 'column'}: "
+            "an analysis needs one. Switch another on first."
+            if len(shown) == total
+            else "",
+        )
+
+    nodes = [switch(toggle) for toggle in shown]
+    if total > _MOST and not scene.offline:
+        hint = f"search all {total:,}"
+        nodes.append(
+            scene.control(
+                "input",
+                "toggles",
+                "Find a switch",
+                search,
+                lambda s, v: s.browsing(toggles=v),
+                hint=hint,
+                bare=True,
+                live=True,
+            )
+        )
+    return scene.box("switches", "bar", [*nodes, *more])

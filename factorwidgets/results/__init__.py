@@ -1,0 +1,1 @@
+"""Labelled results, and the declarations by which an analysis offers them."""

@@ -1,0 +1,337 @@
+"""The analysed columns, encoded: numbers, counts and level codes."""
+
+import copy
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..arrays import Floats, Ints, Mask, count, is_sparse, largest, totals, uniform
+from ..errors import InputError, Note, listing, plural, quote, warn
+from .gaps import Gaps
+from .levels import MISSING, Levels, look_alike
+from .margins import find_margins, labelled_rows, total_rows
+from .schema import ColumnRules, Kind, Schema
+from .snapshot import Lines
+from .source import Source
+
+_SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
+
+
+class Fuzzy(NamedTuple):
+    """Imputed answers. Where a variable has a gap, its levels hold ``weights @ scores``."""
+
+    gaps: Mask  # of shape (n_variables, n_rows)
+    scores: Floats  # of shape (n_terms, n_rows); the first term is 1
+    weights: Floats  # of shape (n_levels, n_terms)
+    nonresponse: Mask  # the "(missing)" levels of the imputed variables
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Values for some rows. Each matrix has one line for each variable."""
+
+    numbers: Floats  # NaN for gaps
+    counts: Any  # dense or CSR; blanks are 0
+    codes: Ints  # one past a variable's last level stands for a level it has never had
+    fuzzy: Fuzzy | None = None
+
+    @property
+    def n_rows(self) -> int:
+        return self.numbers.shape[1]
+
+    @cached_property
+    def sums(self) -> Floats:
+        """Of each line of numbers."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            return totals(self.numbers, uniform(1.0, self.n_rows))
+
+    @property
+    def has_missing(self) -> Mask:
+        """Which lines hold NaN or infinity. A sum shows it several times faster than a search."""
+        return ~np.isfinite(self.sums)
+
+    def take(self, rows: Ints) -> "Cells":
+        numbers, codes = self.numbers.take(rows, axis=1), self.codes.take(rows, axis=1)
+        if fuzzy := self.fuzzy:
+            fuzzy = fuzzy._replace(gaps=fuzzy.gaps[:, rows], scores=fuzzy.scores[:, rows])
+        return Cells(numbers, self.counts[:, rows], codes, fuzzy)
+
+
+class EncodedTable:
+    """A source's analysed columns.
+
+    The core sees them as one list of *columns*: numbers, then counts, then one for each level.
+    ``variable`` gives each of these its position in the source.
+    """
+
+    sums: Floats | None = None  # of the numbers, if a row is labelled as their total
+
+    def __init__(self, source: Source, schema: Schema, rules: ColumnRules) -> None:
+        self.source = source
+        self.notes: list[Note] = []
+        self.numeric = np.flatnonzero(schema.kinds == Kind.NUMERIC)
+        self.counted = np.flatnonzero(schema.kinds == Kind.COUNTS)
+        self.categorical = np.flatnonzero(schema.kinds == Kind.CATEGORICAL)
+
+        codes = source.level_codes(self.categorical.tolist())
+        self.levels: list[Levels] = [source.levels(j) for j in self.categorical.tolist()]
+        self.notes += [note for levels in self.levels for note in levels.notes]
+        self.sizes = np.array([len(levels.labels) for levels in self.levels], dtype=np.intp)
+        self.starts = np.cumsum(self.sizes) - self.sizes  # of each variable, among all levels
+        self._gappy_levels = np.array([levels.has_gaps for levels in self.levels], dtype=bool)
+
+        counts, self.blanks = _read_counts(source, self.counted, rules.computed, to_keep=True)
+        tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
+        self.count_table = np.unique(tables, return_inverse=True)[1]
+        numbers = source.numbers(self.numeric, to_keep=True)
+        self._flattened = _flatten(numbers, source.is_single[self.numeric])
+        self._signed = rules.computed
+        self.margin_rows = uniform(False, len(source.index))
+        if len(self.counted) and not rules.computed:
+            counts = self._without_margins(counts)
+        self.cells = Cells(numbers, counts, codes)
+        _refuse_infinity(self.cells, source, self.numeric)
+        if len(numbers) and not len(self.counted) and len(source.index) >= 4:
+            self._find_totals()
+        self.variable = np.concatenate(
+            [self.numeric, self.counted, np.repeat(self.categorical, self.sizes)]
+        )
+
+    @cached_property
+    def categories(self) -> pd.MultiIndex:
+        """(variable, level) for each level."""
+        labels = np.fromiter((label for one in self.levels for label in one.labels), dtype=object)
+        codes, distinct = pd.factorize(np.array([repr(label) for label in labels], dtype=object))
+        first = np.zeros(len(distinct), dtype=np.intp)
+        first[codes] = np.arange(len(labels))
+        names = self.source.columns[self.categorical].to_flat_index()
+        levels: Any = pd.Index(labels[first], dtype=object, tupleize_cols=False)
+        if not levels.is_unique:  # True beside 1: an index cannot tell them apart
+            merged, levels = levels.factorize()
+            codes = merged[codes]
+        owners = np.repeat(np.arange(len(names)), self.sizes)
+        parts: Any = [names, levels], [owners, codes]
+        return pd.MultiIndex(parts[0], parts[1], names=["variable", "level"])
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.cells.has_missing.any() or self._gappy_levels.any())
+
+    def as_numbers(self) -> tuple[Lines, Lines]:
+        """The columns that the cells hold as floats."""
+        return (
+            Lines(self.cells.numbers, self.numeric, ~self._flattened),
+            Lines(self.cells.counts, self.counted, ~np.isin(self.counted, self.blanks[0])),
+        )
+
+    def only_counts(self, active: Mask) -> bool:
+        """Whether all of those source columns are counts."""
+        return bool(active.sum() == active[self.counted].sum())
+
+    def gaps(self, cells: Cells, among: Mask) -> Gaps:
+        """Those of the numeric and categorical variables in ``among``."""
+        finders = {
+            int(self.numeric[line]): partial(np.isnan, cells.numbers[line])
+            for line in np.flatnonzero(cells.has_missing & among[self.numeric])
+        }
+        for line in np.flatnonzero(self._gappy_levels & among[self.categorical]):
+            last = int(self.sizes[line]) - 1
+            finders[int(self.categorical[line])] = partial(np.equal, cells.codes[line], last)
+        return Gaps(finders)
+
+    def missing_levels(self, among: Mask) -> Mask:
+        """Over all levels: the ``(missing)`` ones of those of the source's columns."""
+        missing = np.zeros(self.sizes.sum(), dtype=bool)
+        missing[self.starts + self.sizes - 1] = self._gappy_levels & among[self.categorical]
+        return missing
+
+    def part_of(self, cells: Cells, positions: Ints) -> Cells:
+        """The cells of some of the source's columns."""
+        numeric, counted, categorical = (
+            np.flatnonzero(np.isin(own, positions))
+            for own in (self.numeric, self.counted, self.categorical)
+        )
+        fuzzy = None
+        if cells.fuzzy is not None and len(categorical):
+            gaps, scores, weights, nonresponse = cells.fuzzy
+            levels = np.isin(np.repeat(self.categorical, self.sizes), positions)
+            fuzzy = Fuzzy(gaps[categorical], scores, weights[levels], nonresponse[levels])
+        return Cells(cells.numbers[numeric], cells.counts[counted], cells.codes[categorical], fuzzy)
+
+    def holding(self, cells: Cells) -> "EncodedTable":
+        """The same columns, with other values: a resample."""
+        table = copy.copy(self)
+        table.cells = cells
+        return table
+
+    def encode(
+        self, new: Source, needed: Mask, quietly: bool = False, imputed: bool = False
+    ) -> tuple[Cells, dict[int, Mask]]:
+        """New rows as cells of this table, and their gaps. Only ``needed`` columns are read.
+
+        New levels give a warning, but not gaps that will be ``imputed``.
+        """
+        used = np.unique(self.variable[needed[self.variable]])
+        names = self.source.columns[used]
+        if absent := [name for name in names.tolist() if not new.has(name)]:
+            raise InputError(f"The new rows lack the active columns {listing(absent)}.")
+        where = np.zeros(len(needed), dtype=np.intp)
+        where[used] = new.positions(names.tolist())
+        n_rows = len(new.index)
+
+        def read(positions: Ints, reader: Any) -> Any:
+            """Read in the new table's order; give one line for each of ours."""
+            lines = np.flatnonzero(needed[positions])
+            lines = lines[np.argsort(where[positions[lines]])]
+            values = reader(where[positions[lines]])
+            if np.array_equal(lines, np.arange(len(positions))):
+                return values
+            spread = (np.ones(len(lines)), (lines, np.arange(len(lines))))
+            return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
+
+        def complete_counts(positions: Ints) -> Any:
+            counts, (columns, rows) = _read_counts(new, positions, self._signed)
+            if len(rows):
+                raise blank_count(new, columns[0], rows[0])
+            return counts
+
+        numbers = read(self.numeric, new.numbers)
+        if self._flattened.any():
+            constants = np.fmin.reduce(self.cells.numbers, axis=1)[:, None]
+            numbers = np.where(self._flattened[:, None] & np.isfinite(numbers), constants, numbers)
+        codes = np.zeros((len(self.levels), n_rows), self.cells.codes.dtype)
+        cells = Cells(numbers, read(self.counted, complete_counts), codes)
+        _refuse_infinity(cells, new, where[self.numeric])
+        gaps = dict(self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric)))
+        lines = np.flatnonzero(needed[self.categorical])
+        new.level_codes(where[self.categorical[lines]].tolist())
+        for line in lines.tolist():
+            position = int(self.categorical[line])
+            theirs = new.levels(int(where[position]))
+            recode, unseen = self._matched(line, theirs)
+            codes[line] = (
+                theirs.codes if recode is None else recode.astype(codes.dtype)[theirs.codes]
+            )
+            if theirs.has_gaps:
+                gaps[position] = theirs.gaps
+            if imputed and MISSING in unseen:
+                unseen.remove(MISSING)
+            if unseen and not quietly:
+                warn(
+                    f"{quote(self.source.columns[position])} has levels that the analysis has not "
+                    f"seen: {listing(unseen)}. It counts as average for those rows."
+                )
+        return cells, gaps
+
+    def _matched(self, line: int, theirs: Levels) -> tuple[Ints | None, list[Any]]:
+        """Our code for each of another table's levels (None if the same), and those we lack."""
+        ours = self.levels[line].labels
+        if theirs.labels == ours:
+            return None, []
+        known = {look_alike(label): code for code, label in enumerate(ours)}
+        known = {_SAME_TRUTH[word]: known[word] for word in known.keys() & _SAME_TRUTH} | known
+        recode = np.array([known.get(look_alike(label), len(ours)) for label in theirs.labels])
+        return recode, [theirs.labels[at] for at in np.flatnonzero(recode == len(ours))]
+
+    def _find_totals(self) -> None:
+        source, numbers = self.source, self.cells.numbers
+        if labelled := labelled_rows(source):
+            self.sums = source.sums(self.numeric, numbers)
+            self.margin_rows = total_rows(labelled, numbers, self.sums)
+        if count(self.margin_rows):
+            rows = source.row_listing(self.margin_rows)
+            self.notes.append(Note(f"Set aside a row of totals: {rows}."))
+
+    def _without_margins(self, counts: Any) -> Any:
+        source = self.source
+        margins, suspects = np.zeros((2, len(self.counted)), dtype=bool)
+        for table in range(self.count_table.max() + 1):
+            own = self.count_table == table
+            part = counts if own.all() else counts[np.flatnonzero(own)]
+            margins[own], suspects[own] = find_margins(part, source.columns[self.counted[own]])
+        self._note_margins("column", source.columns[self.counted], margins, suspects)
+        if margins.any():
+            counts = counts[np.flatnonzero(~margins)]
+            self.counted, self.count_table = self.counted[~margins], self.count_table[~margins]
+        self.margin_rows, suspects = find_margins(
+            counts.T, source.row_names, *source.name_columns()
+        )
+        self._note_margins("row", source.row_names, self.margin_rows, suspects)
+        return counts
+
+    def _note_margins(self, what: str, names: Any, margins: Mask, suspects: Mask) -> None:
+        if margins.any():
+            found = f"{plural(margins.sum(), what)} of totals"
+            self.notes.append(
+                Note(f"Set aside {found}, which dilute the inertia: {listing(names[margins])}.")
+            )
+        if suspects.any():
+            self.notes.append(
+                Note(
+                    f"The {what} {listing(names[suspects])} looks like a sum of others. If it is "
+                    "a total, remove it or make it supplementary: it dilutes the inertia."
+                )
+            )
+
+
+def blank_count(source: Source, position: int, row: int) -> InputError:
+    return InputError(
+        f"The count in column {quote(source.columns[position])}, row {source.row_name(row)}, is "
+        "missing. If a blank means none, use .fillna(0)."
+    )
+
+
+def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str) -> InputError:
+    return InputError(
+        f"Column {quote(source.columns[position])} holds {value:g} in row {source.row_name(row)}. "
+        f"{remedy}"
+    )
+
+
+def _flatten(numbers: Floats, single: Mask) -> Mask:
+    """Make constant the lines that vary only by the rounding of the single precision they had."""
+    flat = single.copy()
+    flat[flat] = _only_rounding(numbers[flat, :16])  # which rules most of them out
+    for line in np.flatnonzero(flat):
+        values = numbers[line]
+        flat[line] = _only_rounding(values[None])[0]
+        if flat[line]:
+            np.minimum(values, np.fmin.reduce(values), out=values)  # gaps stay
+    return flat
+
+
+def _only_rounding(lines: Floats) -> Mask:
+    low, high = np.fmin.reduce(lines, axis=1), np.fmax.reduce(lines, axis=1)
+    return ~(high > low + 4 * float(np.finfo(np.float32).eps) * np.abs(np.nan_to_num(low)))
+
+
+def _refuse_infinity(cells: Cells, source: Source, positions: Ints) -> None:
+    numbers = cells.numbers
+    for line in np.flatnonzero(np.isinf(largest(numbers))) if cells.has_missing.any() else ():
+        row = int(np.isinf(numbers[line]).argmax())
+        remedy = "Replace it with a finite number, or with NaN if it is missing."
+        raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
+
+
+def _read_counts(
+    source: Source, positions: Ints, signed: bool, to_keep: bool = False
+) -> tuple[Any, tuple[Ints, Ints]]:
+    """The counts with blanks as 0, and the blanks' source columns and rows."""
+    counts: Any = source.counts(positions, to_keep)
+    values = counts.data if is_sparse(counts) else counts
+    if not values.size or ((signed or values.min() >= 0) and np.isfinite(values.max())):
+        return counts, (np.empty(0, np.intp), np.empty(0, np.intp))
+
+    cells = sparse.coo_array(counts)
+    lines, rows = cells.coords
+    for at in np.flatnonzero((cells.data < 0) | np.isinf(cells.data))[:1]:
+        remedy = "Counts must be finite and not negative; for measurements, use PCA."
+        raise _bad_cell(source, positions[lines[at]], rows[at], cells.data[at], remedy)
+    blank = np.isnan(cells.data)
+    cells.data = np.where(blank, 0, cells.data)
+    counts = cells.tocsr() if is_sparse(counts) else cells.toarray()
+    return counts, (positions[lines[blank]], rows[blank])

@@ -1,0 +1,187 @@
+"""A table with every choice made: what the core decomposes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Ints, Mask, count
+from ..errors import InputError, Note, listing, unknown
+from ..options import Options
+from .encoded import EncodedTable
+from .gaps import Gaps, unusable_rows
+from .reading import check_header
+from .records import refuse_long_form
+from .rows import RowRoles, assign_rows, choose_rows, imputed_columns
+from .sampled import SampledSource, refuse_row_options
+from .schema import ColumnRules, Kind, Schema, infer_schema
+from .source import Source
+
+_PASSIVE = {
+    "PCA": "PCA analyses numbers, so these columns are supplementary: {}. FAMD would use them.",
+    "MCA": "MCA analyses levels, so these numbers are supplementary: {}. To make them active, bin "
+    "them with pd.cut, name them in categorical=, or use FAMD.",
+    "CA": "CA analyses counts, so these columns are supplementary: {}.",
+}
+_ROW_OPTIONS = ("supplementary_rows", "freq_weights", "weights", "missing", "keep_empty_rows")
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedTable:
+    """A source, the options, and the roles they give to its columns and rows."""
+
+    source: Source
+    options: Options
+    schema: Schema
+    table: EncodedTable
+    active: Mask  # over the source's columns
+    excluded: Mask  # over the table's columns: the levels left out of a specific MCA
+    rows: RowRoles
+    imposed: RowRoles | None  # the rows' roles in the table that this is one group of
+    notes: list[Note]
+
+    @cached_property
+    def imputed(self) -> Mask:
+        """The source's columns whose gaps are imputed. A group's own analysis imputes nothing."""
+        return imputed_columns(self.table, self.options, self.active) & (self.imposed is None)
+
+    @property
+    def gaps_to_fill(self) -> Gaps:
+        return self.table.gaps(self.table.cells, self.imputed)
+
+    @property
+    def imputes(self) -> bool:
+        return self.table.has_gaps and bool(self.gaps_to_fill)
+
+    def take(self, rows: Ints) -> "PreparedTable":
+        """The study of some of the rows. Its source is still the whole table's."""
+        table = self.table.holding(self.table.cells.take(rows))
+        return replace(self, table=table, rows=self.rows.take(rows))
+
+    @property
+    def gaps(self) -> Gaps:
+        """Where each active variable that has gaps has them."""
+        return self.table.gaps(self.table.cells, self.active)
+
+    def unusable(self, new: Source, gaps: Mapping[int, Mask]) -> tuple[Mask, Mask]:
+        """The empty and the dropped rows of another table, as ``Table.encode`` read it."""
+        return unusable_rows(new, gaps, count(self.active), self.options, named_in=self.source)
+
+    @property
+    def imputation_settings(self) -> object:
+        """Everything that the imputed values depend on, beside the table and its rows."""
+        if not self.imputes:
+            return None
+        names = ("impute_components", "impute_tol", "impute_max_iter", "groups", "scale", "exclude")
+        in_memory = self.source.partitions is None  # else the weights' columns settle the size
+        size = in_memory and self.rows.sample_size(self.rows.active)
+        return self.active.tobytes(), size, [getattr(self.options, name) for name in names]
+
+    @property
+    def chosen_supplementary(self) -> Mask:
+        """The rows named in ``supplementary_rows``, without those made so by their weight."""
+        return choose_rows(self.source, self.options.supplementary_rows)
+
+
+def prepare(
+    source: Source,
+    options: Options,
+    rules: ColumnRules,
+    earlier: PreparedTable | None = None,
+    imposed: RowRoles | None = None,
+) -> PreparedTable:
+    """Apply options to a source, reusing what still holds of an earlier study of it."""
+    if source.partitions is not None:
+        refuse_row_options(options)
+    if options.row_labels != (earlier.options.row_labels if earlier else None):
+        source, earlier = source.named_by(options.row_labels), None
+    if earlier is not None and _same_columns(options, earlier.options):
+        schema = earlier.schema
+    else:
+        check_header(source)
+        schema = infer_schema(source, options, rules)
+        if isinstance(source, SampledSource):
+            source = source.showing_levels(np.flatnonzero(schema.kinds == Kind.CATEGORICAL))
+        refuse_long_form(source, schema, options, rules)
+    if earlier is not None and _same_encoding(schema, earlier.schema):
+        table = earlier.table
+    else:
+        table = EncodedTable(source, schema, rules)
+        source.keep(*table.as_numbers())
+
+    supplementary = schema.supplementary(source, options.supplementary, rules)
+    active = np.zeros(len(source.columns), dtype=bool)
+    active[table.variable] = True
+    active &= ~(supplementary | schema.always_supplementary)
+    notes = [*schema.notes, *table.notes]
+    if (forced := schema.always_supplementary & ~(supplementary | source.nonresponse[1])).any():
+        notes.append(Note(_PASSIVE[rules.method].format(listing(source.columns[forced]))))
+    if not active.any():
+        raise _nothing_active(options, rules, notes)
+    if imposed is not None:
+        rows = _imposed_rows(source, options, imposed)
+    elif earlier is not None and _same_rows(earlier, table, options):
+        rows = earlier.rows
+    else:
+        rows = assign_rows(table, options, active)
+    excluded = _excluded(table, options)
+    return PreparedTable(
+        source, options, schema, table, active, excluded, rows, imposed, notes + rows.notes
+    )
+
+
+def _same_columns(new: Options, old: Options) -> bool:
+    same = all(getattr(new, name) is getattr(old, name) for name in ("groups", "freq_weights"))
+    return (
+        same
+        and new.weights is old.weights
+        and (new.numeric, new.categorical) == (old.numeric, old.categorical)
+    )
+
+
+def _same_encoding(new: Schema, old: Schema) -> bool:
+    counts = new.kinds == Kind.COUNTS
+    same_tables = np.array_equal(new.group_of[counts], old.group_of[counts])
+    return same_tables and np.array_equal(new.kinds, old.kinds)
+
+
+def _same_rows(earlier: PreparedTable, table: EncodedTable, options: Options) -> bool:
+    """Without gaps or counts, the choice of active columns has no bearing on the rows."""
+    return (
+        table is earlier.table
+        and not table.has_gaps
+        and not len(table.counted)
+        and all(getattr(options, name) is getattr(earlier.options, name) for name in _ROW_OPTIONS)
+    )
+
+
+def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRoles:
+    if fixed := [name for name in options.given() if name in _ROW_OPTIONS[1:]]:
+        raise InputError(f"A group's own analysis follows its MFA: set {listing(fixed)} there.")
+    more = choose_rows(source, options.supplementary_rows) & ~imposed.aside
+    return replace(imposed, supplementary=imposed.supplementary | more, notes=[]).checked()
+
+
+def _nothing_active(options: Options, rules: ColumnRules, notes: list[Note]) -> InputError:
+    what = "group" if rules.by_group else "column"
+    reasons = [note.text for note in notes]
+    if options.supplementary:
+        reasons.insert(0, f"Supplementary: {listing(options.supplementary)}; keep one active.")
+    return InputError(" ".join([f"There is no active {what} to analyse.", *reasons]))
+
+
+def _excluded(table: EncodedTable, options: Options) -> Mask:
+    excluded = np.zeros(len(table.variable), dtype=bool)
+    for name, level in options.exclude:
+        position = table.source.positions([name])[0]
+        if position not in table.categorical:
+            names = table.source.columns[table.categorical]
+            raise unknown("categorical variable", name, names)
+        labels = table.source.levels(int(position)).labels
+        spelt = [str(label) for label in labels]
+        if level not in labels and str(level).strip() not in spelt:
+            raise unknown(f"level of {name!r} called", level, labels)
+        code = labels.index(level) if level in labels else spelt.index(str(level).strip())
+        excluded[np.flatnonzero(table.variable == position)[code]] = True
+    return excluded
