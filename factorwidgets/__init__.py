@@ -16,11 +16,11 @@ from .multiway.interaction import Interaction
 from .multiway.loglinear import LogLinear
 from .multiway.midova import Midova
 from .options import Group
+from .version import __version__
 
 if TYPE_CHECKING:
-    from .widgets.explorer import Explorer
+    from .widgets.jupyter import Explorer
 
-__version__ = "0.1.0"
 __all__ = [
     "CA",
     "FAMD",
@@ -35,6 +35,7 @@ __all__ = [
     "Interaction",
     "LogLinear",
     "Midova",
+    "__version__",
     "analyze",
     "anova_interaction",
     "datasets",
@@ -43,7 +44,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name == "Explorer":  # on first use: it brings ipywidgets and Altair
-        from .widgets.explorer import Explorer
+        from .widgets.jupyter import Explorer
 
         return Explorer
     raise AttributeError(f"module 'factorwidgets' has no attribute {name!r}")

@@ -3,12 +3,16 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from types import FrameType
 from typing import NamedTuple
 
 import numpy as np
+
+_quiet = ContextVar("quiet", default=False)
 
 
 class InputError(ValueError):
@@ -20,10 +24,14 @@ class DataWarning(UserWarning):
 
 
 class Frozen:
-    """A result whose public attributes cannot be set, since nothing else would follow them."""
+    """A result that refuses new public attributes, since nothing else would follow them.
+
+    Its class annotates those that it sets itself.
+    """
 
     def __setattr__(self, name: str, value: object) -> None:
-        if not name.startswith("_"):
+        own = (vars(base).get("__annotations__", ()) for base in type(self).__mro__)
+        if not name.startswith("_") and not any(name in names for names in own):
             raise AttributeError(
                 f"An analysis never changes, so {name} cannot be set. Use refit(...) for other "
                 "options, or edit a table under a name of your own."
@@ -47,10 +55,20 @@ def warn(text: str) -> None:
     warnings.warn(text, DataWarning, stacklevel=level)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For fits that the user did not ask for: their notes are not warned of."""
+    token = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
+
+
 def warn_of(notes: Iterable[Note], told: Iterable[Note] = ()) -> None:
     """Warn of the notes that change the result, except those already told."""
     known = set(told)
-    for note in notes:
+    for note in () if _quiet.get() else notes:
         if note.warns and note not in known:
             warn(note.text)
 

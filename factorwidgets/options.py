@@ -1,9 +1,14 @@
-"""The options of an analysis, checked and detached from the caller's own objects."""
+"""Options: a constructor's signature declares them, and ``Options`` holds their checked values.
 
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+A parameter's annotation says how it is checked, as in ``Annotated[int, Option(whole_number)]``.
+``bool`` and ``Literal[...]`` need no ``Option``, and any other type is taken as it comes.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from inspect import Parameter, signature
 from numbers import Integral, Real
-from typing import Any, Literal, TypedDict, get_args
+from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -13,9 +18,26 @@ from .errors import InputError, quote, unknown
 GroupKind = Literal["numeric", "categorical", "mixed", "counts"]
 Missing = Literal["impute", "mean", "drop", "raise"]
 Names = Iterable[Hashable] | Hashable
+Stage = Literal["table", "rows", "axes", "signs"]
 
 
-def as_tuple(value: Any) -> tuple[Any, ...]:
+@dataclass(frozen=True)
+class Option:
+    """How one option is checked, and what changing it costs.
+
+    ``check(value, name)`` gives the value to keep, detached from the caller's own objects, or
+    raises an ``InputError``. ``redo`` is where a refit starts again: with the types of the columns,
+    the roles of the rows, the axes, or only their number and signs. An option that has ``choices``
+    gets a control in the explorer.
+    """
+
+    check: Callable[[Any, str], Any]
+    redo: Stage = "axes"
+    default: Any = None
+    choices: tuple[Any, ...] = ()
+
+
+def as_tuple(value: Any, _: str = "") -> tuple[Any, ...]:
     """Accept one name where a list of names is expected."""
     if value is None:
         return ()
@@ -33,11 +55,85 @@ def whole_number(value: Any, name: str, least: int = 1) -> int:
     return int(value)
 
 
+def whole_number_or_none(value: Any, name: str) -> int | None:
+    return None if value is None else whole_number(value, name)
+
+
 def proportion(value: Any, name: str) -> float:
     """Check a level of significance or of confidence."""
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise InputError(f"{name} must lie between 0 and 1, not {quote(value)}.")
     return float(value)
+
+
+def row_choice(value: Any, _: str = "") -> Any:
+    """Tell a boolean mask (kept as an array or a Series) from labels (a tuple)."""
+    if not hasattr(value, "dtype"):
+        value = as_tuple(value.to_pylist() if hasattr(value, "to_pylist") else value)  # Arrow's
+        is_mask = len(value) > 0 and all(isinstance(item, bool | np.bool_) for item in value)
+        return np.array(value) if is_mask else value
+    if pd.api.types.is_bool_dtype(value.dtype) or str(value.dtype) == "Boolean":  # or Polars'
+        return pd.Series(value, copy=True) if isinstance(value, pd.Series) else np.array(value)
+    return as_tuple(value)
+
+
+def amounts(values: Any, _: str = "") -> Any:
+    """A column's name as it is, or else a copy of the values: a Series if they have labels."""
+    if isinstance(values, pd.Series | Mapping):
+        return pd.Series(values, copy=True)
+    if any(map(pd.api.types.is_list_like, values[:1] if isinstance(values, list) else ())):
+        raise InputError("Expected one value for each row, not a list of lists.")
+    return values if isinstance(values, Hashable) else np.array(values)
+
+
+def _flag(value: Any, name: str) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} must be True or False, not {quote(value)}.")
+    return bool(value)
+
+
+def _positive(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not float(value) > 0:
+        raise InputError(f"{name} must be a positive number, not {quote(value)}.")
+    return float(value)
+
+
+def _axes(value: Any, name: str) -> tuple[int, ...]:
+    return tuple(sorted({whole_number(axis, f"An axis in {name}") for axis in as_tuple(value)}))
+
+
+def _column(value: Any, name: str) -> Hashable:
+    if not isinstance(value, Hashable):
+        raise InputError(f"{name} takes the name of a column. Add it to the table first.")
+    return value
+
+
+def _groups(groups: Any, name: str) -> dict[Hashable, "Group"]:
+    if not isinstance(groups := {} if groups is None else groups, Mapping):
+        raise InputError(
+            f"{name} must map each name to its columns, as in {{'taste': ['sweet', 'sour']}}."
+        )
+    return {key: one if isinstance(one, Group) else Group(one) for key, one in groups.items()}
+
+
+def _pairs(pairs: Any, name: str) -> tuple[tuple[Hashable, Hashable], ...]:
+    for pair in (pairs := as_tuple(pairs)):
+        if len(as_tuple(pair)) != 2:
+            raise InputError(f"{name} takes a list of (variable, level) pairs, not {quote(pair)}.")
+    return tuple(map(as_tuple, pairs))
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """The check of an option that has a few choices. ``what`` names one in the error."""
+
+    what: str
+    choices: tuple[Any, ...]
+
+    def __call__(self, value: Any, _: str = "") -> Any:
+        if value not in self.choices:
+            raise unknown(self.what, value, self.choices)
+        return value
 
 
 @dataclass(frozen=True, init=False)
@@ -46,13 +142,19 @@ class Group:
 
     Parameters
     ----------
-    columns
+    columns : list
         Column names.
-    kind
-        ``"numeric"``, ``"categorical"``, ``"mixed"`` or ``"counts"`` (a contingency table).
-        Without it the column types decide, and never choose ``"counts"``.
-    scale
+    kind : {"numeric", "categorical", "mixed", "counts"}, optional
+        ``"counts"`` is a contingency table. Without ``kind`` the column types decide, and never
+        choose ``"counts"``.
+    scale : bool, default True
         Whether numbers are divided by their standard deviation, or only centred.
+
+    Examples
+    --------
+    >>> crime = fw.Group(["violent_crime", "murder"], scale=False)
+    >>> list(fw.MFA(fw.datasets.states(), {"crime": crime, "town": ["urban"]}).partial_rows)
+    ['crime', 'town']
     """
 
     columns: tuple[Hashable, ...]
@@ -60,77 +162,120 @@ class Group:
     scale: bool
 
     def __init__(self, columns: Names, kind: GroupKind | None = None, scale: bool = True) -> None:
-        if kind is not None and kind not in get_args(GroupKind):
-            raise unknown("kind of group", kind, get_args(GroupKind))
-        object.__setattr__(self, "columns", as_tuple(columns))
-        object.__setattr__(self, "kind", kind)
-        object.__setattr__(self, "scale", _flag(scale, "scale"))
+        kind = None if kind is None else OneOf("kind of group", get_args(GroupKind))(kind)
+        vars(self).update(columns=as_tuple(columns), kind=kind, scale=_flag(scale, "scale"))
 
 
-Groups = Mapping[Any, Group | Names]
+Groups = Annotated[Mapping[Any, Group | Names] | None, Option(_groups, "table")]
+Weights = Annotated[Any, Option(amounts, "table")]
+Excluded = Annotated[Iterable[tuple[Hashable, Hashable]], Option(_pairs)]
 
 
 class CommonOptions(TypedDict, total=False):
-    """The keywords that every analysis takes, beside ``groups``."""
+    """The keywords that every factor analysis takes, beside ``groups``."""
 
-    n_components: int
-    supplementary: Names
-    supplementary_rows: Any
-    row_labels: Hashable
-    categorical: Names
-    numeric: Names
-    freq_weights: Any
-    weights: Any
-    missing: Missing
-    impute_components: int | None
-    impute_tol: float
-    impute_max_iter: int
-    keep_empty_rows: bool
-    flip: Iterable[int] | int
+    n_components: Annotated[int, Option(whole_number, "signs", 5)]
+    supplementary: Annotated[Names, Option(as_tuple, "axes", ())]
+    supplementary_rows: Annotated[Any, Option(row_choice, "rows", ())]
+    row_labels: Annotated[Hashable, Option(_column, "table")]
+    categorical: Annotated[Names, Option(as_tuple, "table", ())]
+    numeric: Annotated[Names, Option(as_tuple, "table", ())]
+    freq_weights: Weights
+    weights: Weights
+    missing: Annotated[
+        Missing, Option(OneOf("rule for missing values", get_args(Missing)), "rows", "impute")
+    ]
+    impute_components: Annotated[int | None, Option(whole_number_or_none)]
+    impute_tol: Annotated[float, Option(_positive, default=1e-6)]
+    impute_max_iter: Annotated[int, Option(whole_number, default=1000)]
+    keep_empty_rows: Annotated[bool, Option(_flag, "rows", False)]
+    flip: Annotated[Iterable[int] | int, Option(_axes, "signs", ())]
 
 
-@dataclass(frozen=True, eq=False)
-class Options:
-    """Every option of every method. Make changed copies with ``updated``, which checks them."""
+def _option(name: str, hint: Any) -> Option:
+    if get_origin(hint) is Annotated and isinstance(hint.__metadata__[-1], Option):
+        return hint.__metadata__[-1]
+    if get_origin(hint) is Literal:
+        return Option(OneOf(name, get_args(hint)), choices=get_args(hint))
+    return Option(_flag, choices=(False, True)) if hint is bool else Option(_unchecked)
 
-    groups: dict[Hashable, Group] = field(default_factory=dict)
-    n_components: int = 5
-    supplementary: tuple[Hashable, ...] = ()
-    supplementary_rows: Any = ()
-    row_labels: Hashable = None
-    categorical: tuple[Hashable, ...] = ()
-    numeric: tuple[Hashable, ...] = ()
-    freq_weights: Any = None
-    weights: Any = None
-    missing: Missing = "impute"
-    impute_components: int | None = None
-    impute_tol: float = 1e-6
-    impute_max_iter: int = 1000
-    keep_empty_rows: bool = False
-    flip: tuple[int, ...] = ()
-    scale: bool = True
-    exclude: tuple[tuple[Hashable, Hashable], ...] = ()
-    burt: bool = False
-    base: Any = None
 
-    def updated(self, changes: Mapping[str, Any], own: Iterable[str]) -> "Options":
-        """Replace options, accepting the common ones and those in ``own``."""
-        allowed = ["groups", *CommonOptions.__annotations__, *own]
-        for name in changes:
-            if name not in allowed:
-                raise unknown("option", name, allowed)
-        return replace(
-            self, **{name: checked_option(name, value) for name, value in changes.items()}
+def _unchecked(value: Any, _: str) -> Any:
+    return value
+
+
+def declared_by(function: Callable[..., Any], inherited: Mapping[str, Option]) -> dict[str, Option]:
+    """Those options, and a constructor's named parameters after ``self`` and the table.
+
+    One that is inherited keeps its check, and only takes the new default.
+    """
+    try:
+        hints = get_type_hints(function, include_extras=True)
+    except NameError:  # a subclass may annotate with names that only a type checker imports
+        hints = {}
+    return dict(inherited) | {
+        one.name: replace(
+            inherited.get(one.name) or _option(one.name, hints.get(one.name)), default=one.default
         )
+        for one in list(signature(function).parameters.values())[2:]
+        if one.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    }
+
+
+COMMON = {
+    name: _option(name, hint)
+    for name, hint in {"groups": Groups, **CommonOptions.__annotations__}.items()
+}
+
+
+class Options(Mapping[str, Any]):
+    """Checked values, by name or as attributes. ``updated`` makes a changed copy."""
+
+    def __init__(self, declared: Mapping[str, Option] = COMMON, /, **values: Any) -> None:
+        defaults = {name: one.default for name, one in declared.items() if name not in values}
+        self.declared, self._values = declared, dict.fromkeys(declared)
+        self._values |= self._checked(defaults | values)
+
+    def _checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        for name in values.keys() - self.declared.keys():
+            raise unknown("option", name, self.declared)
+        return {name: self.declared[name].check(value, name) for name, value in values.items()}
+
+    def updated(self, **changes: Any) -> "Options":
+        other = object.__new__(Options)
+        other.declared, other._values = self.declared, self._values | self._checked(changes)
+        return other
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in vars(self).get("_values", ()):
+            raise AttributeError(name)
+        return self._values[name]
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Options({self._values!r})"
+
+    def default(self, name: str) -> Any:
+        """As it is once checked; ``Parameter.empty`` if there is none."""
+        one = self.declared[name]
+        return one.default if one.default is Parameter.empty else one.check(one.default, name)
 
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
-        defaults = vars(Options())
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if type(value) is not type(defaults[name]) or value != defaults[name]
-        }
+        return {name: one for name, one in self.items() if not same(one, self.default(name))}
+
+    def redone_since(self, earlier: "Options") -> set[Stage]:
+        """The stages of the options that have changed."""
+        changed = (name for name, value in self._values.items() if not same(value, earlier[name]))
+        return {self.declared[name].redo for name in changed}
 
     @property
     def weighted(self) -> bool:
@@ -143,83 +288,7 @@ class Options:
         return [name for name in given if name is not None and isinstance(name, Hashable)]
 
 
-def checked_option(name: str, value: Any) -> Any:
-    match name:
-        case "groups":
-            return _groups(value)
-        case "impute_components" if value is None:
-            return None
-        case "n_components" | "impute_components" | "impute_max_iter":
-            return whole_number(value, name)
-        case "impute_tol":
-            if not isinstance(value, Real) or not float(value) > 0:
-                raise InputError(f"impute_tol must be a positive number, not {quote(value)}.")
-            return float(value)
-        case "flip":
-            return tuple(
-                sorted({whole_number(axis, "An axis in flip") for axis in as_tuple(value)})
-            )
-        case "missing":
-            if value not in get_args(Missing):
-                raise unknown("rule for missing values", value, get_args(Missing))
-            return value
-        case "scale" | "burt" | "keep_empty_rows":
-            return _flag(value, name)
-        case "freq_weights" | "weights" | "base":
-            return value if isinstance(value, Hashable) else _copied(value)
-        case "row_labels":
-            if not isinstance(value, Hashable):
-                raise InputError(
-                    "row_labels takes the name of a column. Add it to the table first."
-                )
-            return value
-        case "supplementary_rows":
-            return row_choice(value)
-        case "exclude":
-            return _pairs(as_tuple(value))
-        case _:
-            return as_tuple(value)
-
-
-def row_choice(value: Any) -> Any:
-    """Tell a boolean mask (kept as an array or a Series) from labels (a tuple)."""
-    if not hasattr(value, "dtype"):
-        value = as_tuple(value.to_pylist() if hasattr(value, "to_pylist") else value)  # Arrow's
-        is_mask = len(value) > 0 and all(isinstance(item, bool | np.bool_) for item in value)
-        return np.array(value) if is_mask else value
-    if pd.api.types.is_bool_dtype(value.dtype) or str(value.dtype) == "Boolean":  # or Polars'
-        return _copied(value)
-    return as_tuple(value)
-
-
-def _copied(values: Any) -> Any:
-    if isinstance(values, pd.Series | Mapping):
-        return pd.Series(values, copy=True)
-    if any(map(pd.api.types.is_list_like, values[:1] if isinstance(values, list) else ())):
-        raise InputError("Expected one value for each row, not a list of lists.")
-    return np.array(values)
-
-
-def _flag(value: Any, name: str) -> bool:
-    if value not in (True, False):
-        raise InputError(f"{name} must be True or False, not {quote(value)}.")
-    return bool(value)
-
-
-def _groups(groups: Any) -> dict[Hashable, Group]:
-    if groups is None:
-        return {}
-    if not isinstance(groups, Mapping):
-        raise InputError(
-            "groups must map each name to its columns, as in {'taste': ['sweet', 'sour']}."
-        )
-    return {
-        name: group if isinstance(group, Group) else Group(group) for name, group in groups.items()
-    }
-
-
-def _pairs(pairs: tuple[Any, ...]) -> tuple[tuple[Hashable, Hashable], ...]:
-    for pair in pairs:
-        if len(as_tuple(pair)) != 2:
-            raise InputError(f"exclude takes a list of (variable, level) pairs, not {quote(pair)}.")
-    return tuple(as_tuple(pair) for pair in pairs)
+def same(a: Any, b: Any) -> bool:
+    """Never for two arrays or the like, whose equality is not a yes or a no."""
+    simple = isinstance(a, list | tuple | str | int | float | dict) and type(a) is type(b)
+    return a is b or (simple and a == b and (not isinstance(a, dict) or list(a) == list(b)))

@@ -27,19 +27,80 @@ class _Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     _array_checks: ClassVar[dict[str, Any]] = {"ensure_all_finite": "allow-nan"}
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """``sample_weight`` is passed on as ``freq_weights``."""
+        """Analyse the table.
+
+        Parameters
+        ----------
+        X : DataFrame or matrix
+            One row for each observation.
+        y
+            Ignored.
+        sample_weight : array, optional
+            Passed on as ``freq_weights``.
+
+        Examples
+        --------
+        >>> from factorwidgets.sklearn import PCA
+        >>> states = fw.datasets.states()
+        >>> PCA().fit(states).analysis_.n_components
+        2
+        """
         return self._fit(X, None if sample_weight is None else _weights(sample_weight))
 
     def transform(self, X: Any) -> Any:
+        """The rows' coordinates. One that has no active value goes to the origin.
+
+        Parameters
+        ----------
+        X : DataFrame or matrix
+            One row for each observation.
+
+        Examples
+        --------
+        >>> from factorwidgets.sklearn import PCA
+        >>> states = fw.datasets.states()
+        >>> PCA().fit(states).transform(states.head(3)).shape
+        (3, 2)
+        """
         check_is_fitted(self)
         return _placed(self.analysis_.project(self._table(X, reset=False)))
 
     def fit_transform(self, X: Any, y: Any = None, **parameters: Any) -> Any:
-        """Reads the table once."""
+        """``fit`` and ``transform``, reading the table once.
+
+        Parameters
+        ----------
+        X : DataFrame or matrix
+            One row for each observation.
+        y
+            Ignored.
+        **parameters
+            Those of ``fit``.
+
+        Examples
+        --------
+        >>> from factorwidgets.sklearn import PCA
+        >>> states = fw.datasets.states()
+        >>> PCA().fit_transform(states).shape
+        (50, 2)
+        """
         return _placed(self.fit(X, y, **parameters).analysis_.rows.coord)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """``dim1``, ``dim2``..."""
+        """The output columns' names.
+
+        Parameters
+        ----------
+        input_features : list, optional
+            Only checked against the columns that were fitted.
+
+        Examples
+        --------
+        >>> from factorwidgets.sklearn import PCA
+        >>> states = fw.datasets.states()
+        >>> PCA().fit(states).get_feature_names_out().tolist()
+        ['dim1', 'dim2']
+        """
         count = len(super().get_feature_names_out(input_features))
         return np.array([f"dim{axis + 1}" for axis in range(count)], dtype=object)
 
@@ -90,7 +151,21 @@ def _weights(sample_weight: Any) -> Any:
 
 
 class PCA(_Transformer):
-    """See ``factorwidgets.PCA``."""
+    """Principal component analysis, as a transformer. ``analysis_`` is the fitted analysis.
+
+    Parameters
+    ----------
+    n_components : int, default 2
+        The number of output columns.
+    scale, supplementary, missing, impute_components
+        As in ``factorwidgets.PCA``.
+
+    Examples
+    --------
+    >>> from factorwidgets.sklearn import PCA
+    >>> PCA().fit_transform(fw.datasets.states()).shape
+    (50, 2)
+    """
 
     _method = fw.PCA
 
@@ -108,7 +183,21 @@ class PCA(_Transformer):
 
 
 class MCA(_Transformer):
-    """See ``factorwidgets.MCA``. Every column is categorical, unless it is supplementary."""
+    """MCA, as a transformer. Every column is categorical, unless it is supplementary.
+
+    Parameters
+    ----------
+    n_components : int, default 2
+        The number of output columns.
+    exclude, supplementary, missing, impute_components
+        As in ``factorwidgets.MCA``.
+
+    Examples
+    --------
+    >>> from factorwidgets.sklearn import MCA
+    >>> MCA().fit_transform(fw.datasets.election()[["party", "vote"]]).shape
+    (944, 2)
+    """
 
     _method = fw.MCA
     _array_checks = _WITH_TEXT
@@ -137,7 +226,21 @@ class MCA(_Transformer):
 
 
 class FAMD(_Transformer):
-    """See ``factorwidgets.FAMD``."""
+    """Factor analysis of mixed data, as a transformer.
+
+    Parameters
+    ----------
+    n_components : int, default 2
+        The number of output columns.
+    categorical, supplementary, missing, impute_components
+        As in ``factorwidgets.FAMD``.
+
+    Examples
+    --------
+    >>> from factorwidgets.sklearn import FAMD
+    >>> FAMD(3).fit_transform(fw.datasets.states()).shape
+    (50, 3)
+    """
 
     _method = fw.FAMD
     _array_checks = _WITH_TEXT
@@ -157,7 +260,23 @@ class FAMD(_Transformer):
 
 
 class MFA(_Transformer):
-    """See ``factorwidgets.MFA``. Without ``groups``, all the columns make one group."""
+    """Multiple factor analysis, as a transformer.
+
+    Parameters
+    ----------
+    groups : dict, optional
+        By default, all the columns make one group.
+    n_components : int, default 2
+        The number of output columns.
+    supplementary, missing, impute_components
+        As in ``factorwidgets.MFA``.
+
+    Examples
+    --------
+    >>> from factorwidgets.sklearn import MFA
+    >>> MFA(fw.datasets.groups("states")).fit_transform(fw.datasets.states()).shape
+    (50, 2)
+    """
 
     _method = fw.MFA
     _array_checks = _WITH_TEXT
@@ -180,7 +299,21 @@ class MFA(_Transformer):
 
 
 class CA(_Transformer):
-    """See ``factorwidgets.CA``. It takes sparse counts."""
+    """Correspondence analysis, as a transformer. It takes sparse counts.
+
+    Parameters
+    ----------
+    n_components : int, default 2
+        The number of output columns.
+    supplementary : list
+        Columns that do not build the axes.
+
+    Examples
+    --------
+    >>> from factorwidgets.sklearn import CA
+    >>> CA(1).fit_transform([[9, 1, 2], [3, 8, 1], [2, 2, 7]]).shape
+    (3, 1)
+    """
 
     _method = fw.CA
     _array_checks: ClassVar[dict[str, Any]] = {
@@ -193,6 +326,21 @@ class CA(_Transformer):
         self.n_components, self.supplementary = n_components, supplementary
 
     def fit(self, X: Any, y: Any = None) -> Self:  # type: ignore[override]
+        """Analyse the table.
+
+        Parameters
+        ----------
+        X : DataFrame or matrix
+            Counts.
+        y
+            Ignored.
+
+        Examples
+        --------
+        >>> from factorwidgets.sklearn import CA
+        >>> CA().fit([[9, 1], [3, 8]]).analysis_.chi2.df
+        1
+        """
         return self._fit(X, None)
 
     def _options(self, table: Any) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import pytest
 from scipy import sparse
 
 import factorwidgets as fw
-from factorwidgets.inference import permutation
 from factorwidgets.inference.evidence import Budget
 
 from .calibration import designs
@@ -107,7 +106,7 @@ def test_frequencies_are_repeated_rows_and_millions_are_sampled():
     cells = pd.MultiIndex.from_product([["a", "b"]] * 4).to_frame(index=False)
     linked = np.where(cells[0] == cells[1], 6_000_000, 4_000_000)
     test = fw.MCA(cells, freq_weights=linked).test_axes()
-    assert test._verdict == "1 axis beats chance at the 5% level, in a sample of 75,000 rows"
+    assert test.verdict == "1 axis beats chance at the 5% level, in a sample of 75,000 rows"
 
 
 def test_cross_tables_keep_every_real_axis():
@@ -117,11 +116,11 @@ def test_cross_tables_keep_every_real_axis():
 
 
 def test_a_large_sparse_table_is_sampled_by_its_fullest_columns(monkeypatch):
-    monkeypatch.setattr(permutation, "_THOROUGH", Budget(60_000, 100))
+    monkeypatch.setattr("factorwidgets.analysis.factor.THOROUGH", Budget(60_000, 100))
     rng = np.random.default_rng(0)
     rates = designs.rates(rng, 2, 1_200, 1_100, 1) * (30 / np.arange(10, 1_110) ** 1.2)
     test = fw.CA(sparse.csr_array(rng.poisson(rates)), n_components=1).test_axes()
-    assert test._verdict.endswith("in a sample of 600 rows and 100 columns")
+    assert test.verdict.endswith("in a sample of 600 rows and 100 columns")
     assert test.n_axes == 2
 
 

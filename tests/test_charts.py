@@ -105,8 +105,8 @@ def test_long_tables_raise_no_row_limit(questions, tmp_path):
 def test_a_chart_that_does_not_apply_says_so():
     pca = fw.PCA(sample("PCA"))
     for call, message in [
-        (pca.plot.groups, "MFA only"),
-        (pca.plot.categories, "no categories"),
+        (lambda: pca.plot.groups(), "no groups to draw"),
+        (lambda: pca.plot.categories(), "no categories"),
         (lambda: pca.plot.rows(x=9), "no axis 9"),
         (lambda: pca.plot.rows(color="x11"), "Did you mean 'x1'"),
     ]:

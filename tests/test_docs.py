@@ -46,8 +46,12 @@ def test_page(path, tmp_path, monkeypatch):
     assert [link for link in links if not (path.parent / link).exists()] == []
 
 
-def test_docstrings():
+def test_docstrings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     found = pkgutil.walk_packages(factorwidgets.__path__, "factorwidgets.")
-    results = [doctest.testmod(importlib.import_module(module.name)) for module in found]
+    results = [
+        doctest.testmod(importlib.import_module(module.name), extraglobs={"fw": factorwidgets})
+        for module in found
+    ]
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) > 20

@@ -133,7 +133,7 @@ def test_code_rebuilds_the_analysis_and_the_view(method):
     gesture(explorer, "mirror:x")
     analysis, again = rerun(explorer, data)
     same_results(analysis, explorer.analysis)
-    assert again._state.view == explorer._state.view
+    assert again._controller.state.view == explorer._controller.state.view
     assert again.selection == explorer.selection
     open_every_tab(explorer)
 
@@ -180,7 +180,7 @@ def test_awkward_analyses_draw_everything(make):
 def test_viewing_another_axis_changes_no_cluster():
     analysis = fit("MFA", table(), n_components=2)
     explorer = analysis.explore(y=6, color="cluster", clusters=4)
-    drawn = explorer._panels[0].cloud.drawing.clustering
+    drawn = explorer._controller.panels[0].cloud.context.clustering
     close(drawn.labels, analysis.cluster(4).labels)
 
 
@@ -206,14 +206,14 @@ def test_closing_frees_the_data():
 def test_undo_and_code_bring_back_the_zoom_and_dragged_labels():
     view = {"zoom": {"rows": (0.1, 0.2, 3)}, "moved": {"rows": {"r0": (30, 30)}}}
     explorer = fit("MFA", table()).explore(y=3, **view)
-    before = explorer._state.view
+    before = explorer._controller.state.view
     assert before.moved == view["moved"]
-    assert rerun(explorer, table())[1]._state.view == before
+    assert rerun(explorer, table())[1]._controller.state.view == before
     for key, value in (("toggle:g0", False), ("y", 1)):
         gesture(explorer, key, value)
-        assert explorer._state.view.zoom == {}
+        assert explorer._controller.state.view.zoom == {}
         gesture(explorer, "undo")
-        assert explorer._state.view == before
+        assert explorer._controller.state.view == before
 
 
 def test_groups_keep_their_colours_and_a_column_its_name():
@@ -228,9 +228,9 @@ def test_groups_keep_their_colours_and_a_column_its_name():
     assert colours() == {name: colour for name, colour in before.items() if name != "scaled"}
     gesture(explorer, "tab:Clusters", True)
     gesture(explorer, "clusters", 3)
-    assert explorer._panels[0].colours.legend == ["1", "2", "3"]
+    assert explorer._controller.panels[0].colours.legend == ["1", "2", "3"]
     explorer.color = "cluster"
-    assert explorer._panels[0].colours.legend == ["u", "v"]
+    assert explorer._controller.panels[0].colours.legend == ["u", "v"]
 
 
 def test_a_batch_does_what_its_clicks_would_do_one_by_one():
@@ -261,7 +261,7 @@ def test_a_late_click_keeps_its_target():
     pick = ("panel:groups:pick", {"id": "g1", "owner": "g1", "add": False})
     assert "removed" in batch(explorer, seen, ("toggle:g0", False), pick, ("toggle:g1", False))
     assert explorer.supplementary == ["renamed"]
-    assert explorer._state.view.highlight == "g0"
+    assert explorer._controller.state.view.highlight == "g0"
     assert list(explorer.analysis.groups.coord.index) == ["renamed", *names[2:]]
 
 
@@ -298,4 +298,4 @@ def test_no_value_of_an_unused_column_is_shown_or_downloaded():
         assert "secret" not in str(explorer._scene["root"])
     assert len(sent) > 8
     assert b"secret" not in b"".join(sent)
-    assert "secret" not in str(specification(explorer._panels)) + repr(explorer)
+    assert "secret" not in str(specification(explorer._controller.panels)) + repr(explorer)

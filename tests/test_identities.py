@@ -139,7 +139,7 @@ def test_refit_equals_a_fresh_fit_for_every_subset_of_groups(missing):
 
 def test_a_toggle_does_not_read_the_rows_again(monkeypatch):
     mfa = fit("MFA", sample("MFA"))
-    monkeypatch.setattr("factorwidgets.core.centred.Space.blocks", None)
+    monkeypatch.setattr("factorwidgets.core.centred.CentredTable.blocks", None)
     assert mfa.refit(supplementary=["answers"]).groups.coord.shape == (4, 5)
 
 

@@ -9,8 +9,8 @@ from scipy import stats
 
 import factorwidgets as fw
 from factorwidgets.charts.multiway import mosaic
-from factorwidgets.explorer.multiway import _what_changed
 from factorwidgets.inference.hierarchy import parameters
+from factorwidgets.multiway.loglinear_page import _what_changed
 
 from .samples import close
 from .test_multiway import PAIRS, cells

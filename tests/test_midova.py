@@ -174,7 +174,7 @@ def test_a_level_too_large_is_refused_with_its_size(monkeypatch):
 
 def test_a_search_that_finds_nothing_still_displays():
     widget = fw.Midova(pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 1, 0, 1]})).explorer
-    assert widget._picture()["obj"] == {"text/plain": repr(widget)}
+    assert widget._picture()[0] == {"text/plain": repr(widget)}
     widget._ipython_display_()
 
 

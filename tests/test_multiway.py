@@ -94,7 +94,7 @@ def test_a_table_without_interaction_says_so():
     close(found.inertia["interaction"], 0)
     with pytest.raises(fw.InputError, match="interaction_only has no inertia"):
         _ = found.interaction_only
-    assert len(found.explorer._panels) == 1
+    assert len(found.explorer._controller.panels) == 1
 
 
 def test_nested_models_and_awkward_tables():

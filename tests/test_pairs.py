@@ -11,7 +11,6 @@ import pytest
 from scipy import stats
 
 import factorwidgets as fw
-from factorwidgets.analysis.reading import paragraphs
 
 from .definitions import MISSING, Definitions, correlation, correlation_ratio, effective_size
 from .samples import ANSWERS, COLUMNS, COUNTS, METHODS, NUMBERS, close, table
@@ -110,7 +109,7 @@ def check_axes(analysis, truth, rows, scores):
     close(rows["cos2"], scores**2 / (truth.z.to_numpy() ** 2).sum(axis=1, keepdims=True))
     title = re.search(r"Dim 1 \(([^)]*)\)", str(analysis.plot.rows().to_dict()))[1]
     assert title.startswith(f"{percent[0]:.1f}%")
-    assert paragraphs(analysis, [0])["Dim 1"].startswith(f"It holds {percent[0]:.1f}%")
+    assert analysis.findings([1])["Dim 1"].startswith(f"It holds {percent[0]:.1f}%")
     if truth.method == "MCA":
         q = len(truth.active)
         adjusted = (q / (q - 1) * (truth.values[truth.values > 1 / q + 1e-12] - 1 / q)) ** 2

@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import factorwidgets as fw
-from factorwidgets.analysis.reading import paragraphs
 from factorwidgets.reports import scenes
 
 from .calibration import designs
@@ -37,7 +36,7 @@ def test_a_report_is_small_and_the_same_each_time(method, tmp_path):
 
 def test_the_sentences_follow_from_the_numbers():
     mfa = fw.MFA(STATES, GROUPS, supplementary=["region"])
-    found = paragraphs(mfa, [0, 1])
+    found = mfa.findings()
     assert "2 axes beat chance" in found["How many axes"]
     assert f"{mfa.eigenvalues['cumulative_percent']['dim2']:.0f}%" in found["How many axes"]
     cor, coord = mfa.columns.cor["dim1"], mfa.rows.coord["dim1"]
@@ -58,7 +57,7 @@ def test_the_sentences_follow_from_the_numbers():
         in found["Where the groups differ"]
     )
     noise = fw.PCA(np.random.default_rng(1).normal(size=(50, 6)))
-    assert "may be noise" in paragraphs(noise, [0, 1])["How many axes"]
+    assert "may be noise" in noise.findings()["How many axes"]
 
 
 def test_it_holds_no_unshown_column_and_text_stays_text(tmp_path):
@@ -88,7 +87,7 @@ def test_the_size_limit_is_kept_and_stated(tmp_path, monkeypatch):
 )
 def test_a_large_table_is_tested_on_a_sample(n, p, sampled):
     rng = np.random.default_rng(0)
-    noise, two = (paragraphs(fw.PCA(designs.numbers(rng, k, n, p)), [0, 1]) for k in (0, 2))
+    noise, two = (fw.PCA(designs.numbers(rng, k, n, p)).findings() for k in (0, 2))
     assert f"0 axes beat chance at the 5% level, in a sample of {sampled}" in noise["How many axes"]
     assert "may be noise" in noise["Dim 1"]
     assert "Keep the first 2 axes" in two["How many axes"]
@@ -98,7 +97,7 @@ def test_a_large_table_is_tested_on_a_sample(n, p, sampled):
 def test_an_axis_of_noise_that_comes_first_is_not_kept():
     data = designs.numbers(np.random.default_rng(0), 1, 300)
     data["large"] = 100 * np.random.default_rng(1).normal(size=300)
-    found = paragraphs(fw.PCA(data, scale=False), [0])
+    found = fw.PCA(data, scale=False).findings([1])
     assert "dim 1 of the map is mostly something else" in found["How many axes"]
     assert found["How many axes"].endswith("Read dim 2.")
     assert "Dim 2" in found
@@ -109,18 +108,18 @@ def test_a_correlation_is_that_of_the_observed_values():
     data = designs.scattered(rng, designs.numbers(rng, 1, p=3, noise=0.7), 0.3)
     pca = fw.PCA(data)
     for name, r in data.corrwith(pca.rows.coord["dim1"]).items():
-        assert f"high {name} (r = {r:.2f})" in paragraphs(pca, [0])["Dim 1"]
+        assert f"high {name} (r = {r:.2f})" in pca.findings([1])["Dim 1"]
 
 
 def test_what_cannot_be_tested_is_said():
     ca = fw.CA(sample("CA") / 1_000)
-    assert paragraphs(ca, [0])["How many axes"].startswith("The axes could not be tested")
+    assert ca.findings([1])["How many axes"].startswith("The axes could not be tested")
 
 
 def test_the_pair_of_groups_picked_is_allowed_for():
     rng = np.random.default_rng(3)
     mfa = fw.MFA({name: designs.numbers(rng, 0, 40, 3) for name in "abcdef"})
-    sentence = paragraphs(mfa, [0, 1])["Which groups agree"]
+    sentence = mfa.findings()["Which groups agree"]
     a, b, p = re.search(r"alike are (.) and (.) .*?p = (\S+) allowing for 15", sentence).groups()
     assert float(p) == pytest.approx(min(15 * mfa.rv_test(a, b).p_value, 1), abs=0.005)
 
@@ -131,7 +130,7 @@ def test_what_comes_from_the_sample_of_a_dask_frame_says_so(n):
     data = designs.numbers(np.random.default_rng(1), 1, n, 6).assign(times=1 + 49 * (n > 4_000))
     data.index = pd.Index([f"r{i:05}" for i in range(n)])
     groups = {"a": ["v0", "v1", "v2"], "b": ["v3", "v4", "v5"]}
-    found = paragraphs(fw.MFA(dd.from_pandas(data, 3), groups, freq_weights="times"), [0, 1])
+    found = fw.MFA(dd.from_pandas(data, 3), groups, freq_weights="times").findings()
     assert "1 axis beats chance" in found["How many axes"]
     for heading in ("How many axes", "Dim 1", "Where the groups differ"):
         assert ("a sample of 4,000 rows" in found[heading]) == (n > 4_000)

@@ -31,7 +31,7 @@ def test_solvers_agree(method, seed, solver, monkeypatch):
     if method == "MFA":
         data, options["groups"] = table(seed), GROUPS | COUNT_GROUPS
     tall = fit(method, data, **options)
-    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", solver)
+    monkeypatch.setattr("factorwidgets.analysis.pipeline.covariance_for", solver)
     same_results(fit(method, data, **options), tall)
 
 
@@ -44,11 +44,13 @@ def test_solvers_agree_on_a_wide_table(method, monkeypatch):
         options["groups"] = {"one": data.columns[:250], "two": data.columns[250:]}
     wide = fit(method, data, **options)
     assert isinstance(wide.solution.axes.covariance, covariance.WideCovariance)
-    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", covariance.TallCovariance)
+    monkeypatch.setattr("factorwidgets.analysis.pipeline.covariance_for", covariance.TallCovariance)
     same_results(fit(method, data, **options), wide)
     monkeypatch.setattr(eigen, "DENSE_UP_TO", 10)
     same_results(fit(method, data, **options), wide, skip=["eigenvalues"])
-    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", covariance.ImplicitCovariance)
+    monkeypatch.setattr(
+        "factorwidgets.analysis.pipeline.covariance_for", covariance.ImplicitCovariance
+    )
     lanczos = fit(method, data, **options)
     same_results(lanczos, wide, skip=["eigenvalues"])
     assert len(lanczos.eigenvalues) < len(wide.eigenvalues)

@@ -35,5 +35,7 @@ def test_links_of_sparse_groups_equal_those_of_the_full_product(off, monkeypatch
     options = {"supplementary": off, "supplementary_rows": ["r2"], "n_components": 2}
     full = fw.MFA(data, **options)
     assert isinstance(full.solution.axes.covariance, covariance.TallCovariance)
-    monkeypatch.setattr("factorwidgets.analysis.factor.covariance_for", covariance.ImplicitCovariance)
+    monkeypatch.setattr(
+        "factorwidgets.analysis.pipeline.covariance_for", covariance.ImplicitCovariance
+    )
     same_results(fw.MFA(data, **options), full)

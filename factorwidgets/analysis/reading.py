@@ -1,7 +1,7 @@
 """An analysis in plain sentences, each made from its numbers."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from typing import Any
 
@@ -10,28 +10,28 @@ import numpy as np
 from ..arrays import Floats, count
 from ..charts.panel import text
 from ..errors import InputError, p_text
-from ..inference.permutation import quick_test
-from ..methods.ca import CA
-from ..methods.mfa import MFA
+from ..inference.permutation import AxesTest
 from ..results.groups import disagreement
-from .factor import Analysis
 
 _MOST_AXES = 4
 _FEW = 3
 
 
-def paragraphs(analysis: Analysis, shown: Iterable[int]) -> dict[str, str]:
-    """By heading. ``shown`` are axes, counted from 0, to describe whatever their size."""
-    real, doubtful, verdict = _axes_to_keep(analysis)
-    found = {"The association": f"{analysis._strength()}."} if isinstance(analysis, CA) else {}
-    found["How many axes"] = verdict
-    shown = list(shown)
-    for axis in sorted({*shown, *real[:_MOST_AXES]}):
-        found[f"Dim {axis + 1}"] = _axis(analysis, axis, axis in doubtful)
-    if isinstance(analysis, MFA) and len(analysis.partial_rows) > 1:
-        found["Which groups agree"] = _agreement(analysis)
-        found["Where the groups differ"] = _disputed(analysis, shown)
-    return found
+def of_axes(analysis: Any, shown: list[int], test: Callable[[], AxesTest]) -> dict[str, str]:
+    """How many axes to keep, and what each opposes. Those ``shown`` are always read."""
+    real, doubtful, verdict = _axes_to_keep(analysis, test)
+    axes = sorted({*shown, *real[:_MOST_AXES]})
+    return {"How many axes": verdict} | {
+        f"Dim {k + 1}": _axis(analysis, k, k in doubtful) for k in axes
+    }
+
+
+def of_groups(analysis: Any, shown: list[int]) -> dict[str, str]:
+    """For an analysis that has two active groups or more."""
+    return {
+        "Which groups agree": _agreement(analysis),
+        "Where the groups differ": _disputed(analysis, shown),
+    }
 
 
 def _joined(names: Iterable[str]) -> str:
@@ -43,22 +43,24 @@ def _dims(axes: list[int]) -> str:
     return f"dim{'s' * (len(axes) > 1)} {_joined(str(axis + 1) for axis in axes)}"
 
 
-def _among(analysis: Analysis) -> str:
+def _among(analysis: Any) -> str:
     """The rows that names are taken from, if they are not all."""
     rows = analysis.solution.prepared.rows
     whole = count(rows.active) == rows.tally()[0]
     return "" if whole else f"a sample of {len(analysis.rows):,} rows"
 
 
-def _axes_to_keep(analysis: Analysis) -> tuple[list[int], list[int], str]:
+def _axes_to_keep(
+    analysis: Any, test_axes: Callable[[], AxesTest]
+) -> tuple[list[int], list[int], str]:
     """Of the kept axes, those to read and those that may be noise; and the verdict."""
     try:
-        test = quick_test(analysis)
+        test = test_axes()
     except InputError as error:
         return [], [], f"The axes could not be tested against chance. {error}"
-    kept, shared = test.n_axes, test._shared >= 0.5
+    kept, shared = test.n_axes, test.shared >= 0.5
     real, doubtful = np.flatnonzero(shared).tolist(), np.flatnonzero(~shared).tolist()
-    basis = f"Tested one after the other, {test._verdict}."
+    basis = f"Tested one after the other, {test.verdict}."
     if not kept:
         return [], doubtful, f"{basis} Read what follows with caution: it may be noise."
     # An MFA's balance, a large unit or a missing answer can put an axis ahead of the real ones.
@@ -69,7 +71,7 @@ def _axes_to_keep(analysis: Analysis) -> tuple[list[int], list[int], str]:
         return real, doubtful, f"{basis} But {mostly}: {causes}.{advice}"
     subject = "the first axis, which holds" if kept == 1 else f"the first {kept} axes, which hold"
     share = test.table["percent"].iloc[:kept].sum()
-    advice = f"Keep {'at least ' * test._cut_short}{subject} {share:.0f}% of the inertia."
+    advice = f"Keep {'at least ' * test.cut_short}{subject} {share:.0f}% of the inertia."
     axes = range(analysis.n_components)
     return list(axes[:kept]), list(axes[kept:]), f"{basis} {advice}"
 
@@ -85,11 +87,11 @@ def _sides(elements: Any, axis: int, usable: Any = True) -> list[list[int]]:
     return [side[np.argsort(-shares[side], kind="stable")[:_FEW]].tolist() for side in sides]
 
 
-def _axis(analysis: Analysis, axis: int, doubtful: bool) -> str:
+def _axis(analysis: Any, axis: int, doubtful: bool) -> str:
     columns, categories, source = (
         analysis.columns,
         analysis.categories,
-        analysis.solution.prepared.source,
+        analysis.solution.source,
     )
     solution = analysis.solution  # an imputed value would strengthen the link that it was made from
     cor: Floats = solution.links(solution.observed).correlations[columns.columns, axis]
@@ -128,7 +130,7 @@ def _axis(analysis: Analysis, axis: int, doubtful: bool) -> str:
         sentences.append("No active variable stands out on it.")
     if any_named and (among := _among(analysis)):
         sentences.append(f"These names come from {among}.")
-    if isinstance(analysis, MFA) and len(analysis.partial_rows) > 1:
+    if solution.triplet.balance and len(analysis.partial_rows) > 1:
         shares = analysis.groups.contrib.iloc[:, axis].dropna().nlargest(_FEW)
         parts = (f"{text(name)} {value:.0f}%" for name, value in shares.items() if value >= 1)
         if shares.max() >= 1:
@@ -136,18 +138,19 @@ def _axis(analysis: Analysis, axis: int, doubtful: bool) -> str:
     return " ".join(sentences)
 
 
-def _agreement(mfa: MFA) -> str:
-    names, rv = mfa.balance.names, mfa.rv.to_numpy()
+def _agreement(analysis: Any) -> str:
+    names, rv = analysis.solution.balance.names, analysis.rv.to_numpy()
     pairs = sorted(
-        combinations(map(names.index, mfa.balance.active), 2), key=lambda pair: -rv[pair]
+        combinations(map(names.index, analysis.solution.balance.active), 2),
+        key=lambda pair: -rv[pair],
     )
 
     def about(pair: tuple[int, int]) -> str:
         a, b, test = names[pair[0]], names[pair[1]], ""
-        if mfa.solution.axes.centred.n_rows <= 5_000:
+        if analysis.solution.axes.centred.n_rows <= 5_000:
             with contextlib.suppress(InputError):  # too few rows
                 # The pair was picked from all of them, hence Bonferroni's factor.
-                test = f", {p_text(min(mfa.rv_test(a, b).p_value * len(pairs), 1))}"
+                test = f", {p_text(min(analysis.rv_test(a, b).p_value * len(pairs), 1))}"
                 test += f" allowing for {len(pairs):,} pairs" * (len(pairs) > 1)
         return f"{text(a)} and {text(b)} (RV = {rv[pair]:.2f}{test})"
 
@@ -160,14 +163,14 @@ def _agreement(mfa: MFA) -> str:
     return f"The most alike are {about(pairs[0])}; the least, {about(pairs[-1])}. {scale}"
 
 
-def _disputed(mfa: MFA, shown: list[int]) -> str:
-    shares = disagreement(mfa.rows, mfa.groups, shown)
-    among = _among(mfa)
+def _disputed(analysis: Any, shown: list[int]) -> str:
+    shares = disagreement(analysis.rows, analysis.groups, shown)
+    among = _among(analysis)
     where = "On the axes shown" + (among and f", in {among}")
     if not shares.any():
         return f"{where}, all groups put every row in the same place."
     rows = np.argsort(-shares, kind="stable")[: min(_FEW, count(shares))]
-    names = mfa.solution.prepared.source.row_names
+    names = analysis.solution.source.row_names
     prefix = "row " * (names.dtype.kind in "iu")
     figures = (
         np.format_float_positional(shares[row], 2, fractional=False, trim="-") for row in rows

@@ -221,7 +221,7 @@ class Cloud:
         places, sizes = self._places(rows), np.maximum(sizes, _LEAST_RARE * (tiers > 1))
         sizes, depths = stack(places, self._looks(rows), tiers + 64 * selected, sizes)
         contributions = context.row_measure("contrib", rows)
-        reach = np.nan_to_num(contributions) if context.method == "CA" else x**2 + y**2
+        reach = np.nan_to_num(contributions) if context.of_counts else x**2 + y**2
         # Row numbers say nothing, so they are only written when there are few in view.
         numbered = context.source.row_names.dtype.kind in "iu"
         labelled = not over_image and in_view <= (40 if numbered else 400)
@@ -236,7 +236,7 @@ class Cloud:
             x=x,
             y=y,
             key=keys,
-            label_key=INK if context.method == "CA" else MUTED,
+            label_key=INK if context.of_counts else MUTED,
             shape=np.where(uncertain, "cross", "circle").astype(object),
             size=np.maximum(sizes, _LEAST_CROSS * uncertain),
             solid=(tiers > 1) | pd.Index(places).duplicated(keep=False),

@@ -1,19 +1,18 @@
 """An analysis under a view: what all of its panels share."""
 
 from collections.abc import Hashable
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ..analysis.factor import Analysis
 from ..arrays import Floats, Ints, Mask, ratio
 from ..errors import InputError, unknown
 from ..inference.bootstrap import Bootstrap
 from ..inference.cluster import Clustering
 from ..inference.permutation import AxesTest
-from ..methods.mca import MCA
-from ..methods.mfa import MFA
+from ..results.declare import FactorResult, GroupedResult
 from ..tables.schema import Kind
 from . import palette
 from .panel import Colours, text
@@ -21,16 +20,6 @@ from .view import View
 
 MEASURES = {"cos2": "cos²", "contrib": "contribution (%)"}
 COMPUTED = {"cluster": "cluster", **MEASURES}
-
-
-def with_axes(analysis: Analysis, *axes: int) -> Analysis:
-    """The analysis, keeping enough axes to show those. One with a single axis can show that."""
-    needed, kept = max(axes), analysis.n_components
-    if needed > kept and (kept < len(analysis._spectrum) or not analysis.solution.axes.complete):
-        analysis = analysis._refit({"n_components": needed, "flip": analysis.flip})
-    if needed > analysis.n_components and (needed > 2 or axes[0] > 1):
-        raise InputError(f"There is no axis {needed}: this analysis has {analysis.n_components}.")
-    return analysis
 
 
 class ChartContext:
@@ -44,45 +33,24 @@ class ChartContext:
     column_colour: str | None = None
 
     def __init__(
-        self, analysis: Analysis, view: View, selected: Mask | None = None, **given: Any
+        self, analysis: FactorResult, view: View, selected: Mask | None = None, **given: Any
     ) -> None:
         vars(self).update(given)
         self.analysis, self.view, self.selected = analysis, view, selected
         self.solution = analysis.solution
-        self.axes, self.prepared, self.source = (
-            self.solution.axes,
-            self.solution.prepared,
-            self.solution.prepared.source,
-        )
-        self.mfa = analysis if isinstance(analysis, MFA) else None
-        self.method = analysis._rules.method
+        self.axes, self.prepared = self.solution.axes, self.solution.prepared
+        self.source, self.balance = self.solution.source, self.solution.triplet.balance
+        self.of_counts = self.prepared.rules.noun == "counts"  # then rows are categories too
         self.flat = self.axes.n_axes == 1
         self.shown = [0] if self.flat else [view.x - 1, view.y - 1]
-        self.values = self.axes.eigenvalues[self.shown]
-
-    @cached_property
-    def adjusted(self) -> tuple[Floats, float] | None:
-        """An MCA's adjusted eigenvalues and Greenacre's total, where they cost nothing."""
-        mca = self.analysis
-        if isinstance(mca, MCA) and mca._share < 1 and self.axes.complete and len(mca._adjusted[0]):
-            return mca._adjusted
-        return None
-
-    def axis_name(self, axis: int, brief: bool = False) -> str:
-        """``Dim 1 (42.0%)``, for an axis counted from 0."""
-        spectrum = self.analysis._spectrum
-        if axis >= len(spectrum):
-            return f"Dim {axis + 1}"
-        share = f"{spectrum[axis] / self.analysis.total_inertia:.1%}"
-        if not brief and self.adjusted and axis < len(self.adjusted[0]):
-            share += f"; adjusted {self.adjusted[0][axis] / self.adjusted[1]:.1%}"
-        return f"Dim {axis + 1} ({share})"
+        self.values = self.axes.variances[self.shown]
 
     @cached_property
     def clustering(self) -> Clustering:
         n_axes, wanted = self.view.cluster_axes, self.view.clusters
-        most = self.analysis._tree(n_axes).n_leaves
-        return self.analysis.cluster(wanted and min(wanted, most), n_axes)
+        with suppress(InputError):  # a refit can leave fewer distinct rows than that
+            return self.analysis.cluster(wanted, n_axes)
+        return self.analysis.cluster(self.analysis.cluster(2, n_axes).tree.n_leaves, n_axes)
 
     @cached_property
     def bootstrap(self) -> Bootstrap | None:
@@ -91,6 +59,16 @@ class ChartContext:
     @cached_property
     def axes_test(self) -> AxesTest | None:
         return self.analysis.test_axes() if self.view.test_axes else None
+
+    @cached_property
+    def influence(self) -> Floats:
+        """Of each group on each axis, of shape (n_groups, n_axes)."""
+        return self.grouped.influence().to_numpy()
+
+    @property
+    def grouped(self) -> GroupedResult:
+        """The analysis, which must have a ``balance``."""
+        return cast(GroupedResult, self.analysis)
 
     def plane(self, elements: Any, table: str) -> Floats:
         """A result table, on the axes shown."""
@@ -150,7 +128,7 @@ class ChartContext:
             return palette.of_numbers(MEASURES[self.measure], self.row_measure(self.measure))
         position = self.colour_column
         if self.computed == "cluster":
-            return palette.of_clusters(self.clustering._codes, self.clustering.n_clusters)
+            return palette.of_clusters(self.clustering.codes, self.clustering.n_clusters)
         if position is None:
             return None
         source, title = self.source, text(self.view.color)
@@ -186,7 +164,7 @@ class ChartContext:
         if self.prepared.schema.kinds[position] == Kind.CATEGORICAL:
             has_numbers = len(table.numeric) + len(table.counted) > 0
             number += has_numbers + int(np.searchsorted(table.categorical, position))
-        return palette.group_colour(number + (self.method == "CA" and not number))
+        return palette.group_colour(number + (self.of_counts and not number))
 
     def variable_keys(self, colours: Colours, positions: Ints, listed: bool = True) -> list[str]:
         """Colour keys for some of the source's columns. Groups go in the legend."""

@@ -15,14 +15,14 @@ def dendrogram(context: ChartContext, size: tuple[int, int]) -> Panel:
     Under the cut, a branch has the colour of most of its rows, as the clustering labels them.
     """
     clustering, colours = context.clustering, Colours()
-    tree, k = clustering._tree, clustering.n_clusters
+    tree, k = clustering.tree, clustering.n_clusters
     (pairs, gains), n = tree.merges, tree.n_leaves
     n_tips = min(n, max(size[0] // 12, k))
     first_fork = 2 * n - n_tips
     tip_of = np.arange(2 * n - 1)
     for node in range(first_fork - 1, n - 1, -1):
         tip_of[pairs[node - n]] = tip_of[node]
-    codes = clustering._codes[tree.rows]
+    codes = clustering.codes[tree.rows]
     found, owner = np.unique(tip_of[tree.leaf], return_inverse=True)
     tallies = np.bincount(owner * k + codes, minlength=n_tips * k).reshape(n_tips, k)
     held = dict(zip(found.tolist(), tallies, strict=True))  # each node's rows in each cluster
@@ -75,7 +75,7 @@ def dendrogram(context: ChartContext, size: tuple[int, int]) -> Panel:
         limit=85,
     )
     caption = [] if tree.exact else [f"on {n} groups of rows made by k-means"]
-    if moved := int((clustering._of_leaf[tree.leaf] != codes).sum()):
+    if moved := int((clustering.of_leaf[tree.leaf] != codes).sum()):
         caption.append(f"after the cut, k-means moved {plural(moved, 'row')} to another cluster")
     title = context.view.titles.get("dendrogram", "Ward’s tree")
     data = {"links": stacked(links), "words": labels}

@@ -119,8 +119,7 @@ class Layers:
 
     def groups(self) -> None:
         context = self.context
-        assert context.mfa is not None
-        groups = context.mfa.groups
+        groups = context.grouped.groups
         numbers = range(len(groups))
         self._add(
             groups,
@@ -141,8 +140,7 @@ class Layers:
     def partial_axes(self) -> None:
         """The first two axes of each group, and any later one that lies near this plane."""
         context = self.context
-        assert context.mfa is not None
-        axes = context.mfa.partial_axes
+        axes = context.grouped.partial_axes
         coord, labels = context.plane(axes, "cor"), axes.labels.tolist()
         if context.bootstrap:
             self._note("no regions for the groups’ own axes")
@@ -165,9 +163,9 @@ class Layers:
     def partial_rows(self, rows: Ints, centres: Marks, stretch: Floats) -> None:
         """The partial points of those rows, whose marks are ``centres``."""
         context = self.context
-        if context.mfa is None or not len(rows):
+        if context.balance is None or not len(rows):
             return
-        groups, names = context.mfa.groups, context.mfa.balance.active
+        groups, names = context.grouped.groups, context.solution.balance.active
         lines = np.argsort(-centres["priority"] - 9 * centres["selected"], kind="stable")
         lines = np.sort(lines[: _MOST_PARTIAL // len(names)])
         coefficients = [
@@ -180,16 +178,15 @@ class Layers:
 
     def partial_categories(self, lines: Ints, stretch: Floats) -> None:
         """The partial points of the categories that were just added."""
-        if (mfa := self.context.mfa) is not None and len(lines):
-            partial = [mfa.categories.partial(name) for name in mfa.balance.active]
+        if (balance := self.context.balance) and len(lines):
+            partial = [self.context.analysis.categories.partial(name) for name in balance.active]
             ends = np.array(partial)[:, lines][..., self.context.shown] * stretch
             kept = np.arange(min(len(lines), _MOST_PARTIAL // len(ends)))
             self._add_partial(self.points[-1], kept, ends[:, kept])
 
     def _add_partial(self, centres: Marks, lines: Ints, ends: Floats) -> None:
         context = self.context
-        assert context.mfa is not None
-        for name, end in zip(context.mfa.balance.active, ends, strict=True):
+        for name, end in zip(context.solution.balance.active, ends, strict=True):
             group = context.group_names.index(name)
             self.partial_points.append(
                 marks(
@@ -301,13 +298,13 @@ class Layers:
         if context.flat:
             self._note("bootstrap regions need two axes")
             return
-        if (name, aid) not in bootstrap._tables:
+        if (name, aid) not in bootstrap.tables:
             self._note("no regions for rows: each is one observation, not an estimate")
             return
         wanted = np.flatnonzero(table["faded"] == 0)
         found = np.array([self.view.find.casefold() in one.casefold() for one in table["name"]])
         kept = wanted[np.lexsort((-_importance(table)[wanted], ~found[wanted]))[:_MOST_REGIONS]]
-        shapes = bootstrap._tables[name, aid]._shapes(context.shown, self.view.level, lines[kept])
+        shapes = bootstrap.tables[name, aid].shapes(context.shown, self.view.level, lines[kept])
         factors = np.broadcast_to(stretch, (len(lines), 2))[kept]
         for at, shape, factor in zip(kept, shapes, factors, strict=True):
             centre = np.array([table["x"][at], table["y"][at]])

@@ -20,11 +20,9 @@ _FEW = 6
 _LONGEST_EXTRA = 1.5  # times the longest active arrow
 
 
-def rows(context: ChartContext, size: Size, with_categories: bool | None = None) -> Panel:
+def rows(context: ChartContext, size: Size, with_categories: bool = True) -> Panel:
     """The rows, with each category at the mean of its rows."""
     layers, categories = Layers(context), context.analysis.categories
-    if with_categories is None:
-        with_categories = context.method != "MCA"
     title = "Rows"
     if with_categories and len(categories):
         lines = layers.categories(categories.means[:, context.shown], beside_rows=True)
@@ -33,16 +31,19 @@ def rows(context: ChartContext, size: Size, with_categories: bool | None = None)
     return _panel("rows", title, layers, size, Cloud(context))
 
 
-def columns(context: ChartContext, size: Size) -> Panel:
-    """Numbers in the correlation circle; counts, and unscaled numbers, at their coordinates."""
+def column_points(context: ChartContext, size: Size, title: str = "Columns") -> Panel:
+    """The columns at their coordinates: counts as points, and numbers as arrows."""
     layers, elements = Layers(context), context.analysis.columns
-    if not len(context.prepared.table.numeric) or context.method == "CA":
-        measures = elements.columns < context.axes.centred.numbers.stop
-        layers.columns(context.plane(elements, "coord"), as_arrows=measures)
-        return _panel("columns", "Columns", layers, size)
-    if context.method == "PCA" and not context.prepared.options.scale:
-        layers.columns(_reined(layers, context.plane(elements, "coord")), as_arrows=True)
-        return _panel("columns", "Columns, in their own units", layers, size)
+    numbers = elements.columns < context.axes.centred.numbers.stop
+    layers.columns(_reined(layers, context.plane(elements, "coord")), as_arrows=numbers)
+    return _panel("columns", title, layers, size)
+
+
+def columns(context: ChartContext, size: Size) -> Panel:
+    """The correlation circle, unless all the columns are counts."""
+    if not len(context.prepared.table.numeric):
+        return column_points(context, size)
+    elements = context.analysis.columns
     layers = Layers(context, on_circle=True)
     layers.columns(context.plane(elements, "cor"), as_arrows=True)
     return _panel("columns", "Correlations with the axes", layers, size, frame=_circle(layers))
@@ -78,10 +79,9 @@ def partial_axes(context: ChartContext, size: Size) -> Panel:
 
 def partial_rows(context: ChartContext, size: Size) -> Panel:
     """The selected rows as each group sees them; without a selection, the most disputed."""
-    assert context.mfa is not None
     selected, caption = context.selected, []
     if selected is None:
-        within = disagreement(context.mfa.rows, context.mfa.groups, context.shown)
+        within = disagreement(context.analysis.rows, context.grouped.groups, context.shown)
         selected = np.zeros(len(within), dtype=bool)
         selected[np.argpartition(-within, min(_FEW, len(within) - 1))[:_FEW]] = True
         caption = [f"the {selected.sum()} rows on which the groups differ most"]
@@ -125,10 +125,10 @@ def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
     if len(analysis.columns):
         coord = scaled(analysis.columns, context.plane(analysis.columns, "coord"))
         arrows = analysis.columns.columns < context.axes.centred.numbers.stop
-        if context.mfa:
+        if context.balance:
             coord = _in_common_units(context, coord)
         coord = _reined(layers, coord)
-        stretched = arrows | (context.mfa is not None)
+        stretched = arrows | (context.balance is not None)
         factor = _stretch(np.nan_to_num(coord[stretched]), cloud)
         if factor != 1:
             coord = np.where(stretched[:, None], coord * factor, coord)
@@ -136,7 +136,7 @@ def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
         layers.columns(coord, arrows, beside_rows=True)
     if len(levels := analysis.categories):
         coord = levels.means[:, context.shown] * cloud.stretch
-        if context.method == "MCA":
+        if context.solution.triplet.level_mass:
             symmetric = scaling == "symmetric"
             means = levels.means[:, context.shown]
             coord = context.plane(levels, "coord") if symmetric else scaled(levels, means / roots)
@@ -146,15 +146,14 @@ def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
 
 def _in_common_units(context: ChartContext, coord: Floats) -> Floats:
     """Unscaled groups keep their own units, which cannot share a map: weigh them as MFA does."""
-    assert context.mfa is not None
     if context.view.scaling == "contribution" or context.solution.triplet.scaled.sum() == len(
         coord
     ):
         return coord
-    balance, weights = context.mfa.balance, np.zeros(context.axes.centred.width)
-    for name, part in balance.parts.items():
-        weights[part.columns] = balance.part(name).weight
-    return coord * np.sqrt(weights[context.mfa.columns.columns, None])
+    balance, weights = context.solution.balance, np.zeros(context.axes.centred.width)
+    for name, part in balance.own.items():
+        weights[part.columns] = balance.weighted(name).weight
+    return coord * np.sqrt(weights[context.analysis.columns.columns, None])
 
 
 def _reined(layers: Layers, coord: Floats) -> Floats:
@@ -258,8 +257,10 @@ def _panel(
         size,
         {**data, "partial_points": partial_points, "points": points, "labels": placed},
         layers.colours,
-        x_title=context.axis_name(context.shown[0], brief=size[0] < 240),
-        y_title="" if context.flat else context.axis_name(context.shown[1], brief=size[1] < 240),
+        x_title=context.analysis.axis_title(context.shown[0] + 1, brief=size[0] < 240),
+        y_title=""
+        if context.flat
+        else context.analysis.axis_title(context.shown[1] + 1, brief=size[1] < 240),
         caption=layers.caption,
         frame=frame,
         zoom=zoom,

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..analysis.factor import Analysis
 from ..arrays import Floats, ratio
-from ..multiway.loglinear import LogLinear
+from ..results.declare import FactorResult
 from . import maps, palette
 from .context import ChartContext
 from .panel import INK, MUTED, Colours, Marks, Panel, Size, distinct_texts, marks, stacked, text
@@ -18,9 +17,9 @@ from .view import View
 _MOST_TILES = 1_500
 
 
-def joined_map(name: str, title: str, ca: Analysis, view: View, size: Size) -> Panel:
+def joined_map(name: str, title: str, ca: FactorResult, view: View, size: Size) -> Panel:
     """The CA of rows (i, t), with a line through the rows that share an i."""
-    index: Any = ca.solution.prepared.source.index
+    index: Any = ca.solution.source.index
     first, second = (np.asarray(codes, dtype=np.intp) for codes in index.codes)
     labels = distinct_texts(index.levels[0])
     colours = [palette.cluster_colour(code) for code in range(len(labels))]
@@ -37,16 +36,17 @@ def joined_map(name: str, title: str, ca: Analysis, view: View, size: Size) -> P
     return panel
 
 
-def mosaic(model: LogLinear, size: Size) -> Panel:
-    """Tiles as large as the counts, shaded by the model's residuals."""
-    table, fitted, seen, caption = model._table, model._fitted, model._seen, []
-    squares = model._tally.table(2)
+def mosaic(model: Any, size: Size) -> Panel:
+    """Tiles as large as the counts of a log-linear model, shaded by its residuals."""
+    seen, tally = model.observations, model.tally
+    fitted = model.fitted.to_numpy().reshape(tally.shape)
+    table, squares, caption = tally.table(), tally.table(2), []
     while table.size > _MOST_TILES and table.ndim > 1:
         table, fitted, squares = (one.sum(axis=-1) for one in (table, fitted, squares))
         caption = [f"summed over all but the first {table.ndim} variables"]
     residuals = ratio(table - fitted, np.sqrt(fitted), undefined=0)
-    surprise = _surprise(table, fitted, squares, model._tally.unit)
-    if not model._tally.counted:
+    surprise = _surprise(table, fitted, squares, tally.unit)
+    if not tally.counted:
         surprise = ratio(4 * surprise, surprise.max(), undefined=0) * (model.df > 0)
     starts, lengths = np.zeros((2, 1)), np.ones((2, 1))
     captions = []
@@ -89,7 +89,7 @@ def mosaic(model: LogLinear, size: Size) -> Panel:
     )
     caption.append(
         "full colour: 4 or more standard errors from the fit; chance often gives 2"
-        if model._tally.counted
+        if tally.counted
         else "darker tiles are farther from the fit"
     )
     data = {"boxes": tiles, "words": stacked(captions)}

@@ -14,7 +14,7 @@ from .panel import INK, MUTED, Panel, SpecName, length, marks, subset, text
 from .specs import VALUES, Setting, axis_style, specify
 
 
-class Chart(alt.LayerChart):
+class Picture(alt.LayerChart):
     """An Altair chart that displays as a picture, since Altair's own display needs the network.
 
     It displays as Altair's charts do once it has parameters (``.interactive()``), or once another
@@ -27,7 +27,7 @@ class Chart(alt.LayerChart):
         return png_bundle(self.to_dict(), "A chart")
 
 
-def chart(panel: Panel) -> Chart:
+def altair_chart(panel: Panel) -> Picture:
     """That panel, with its data inside."""
     values: dict[str, Any] = (
         VALUES | panel.values() | {"width": panel.size[0], "height": panel.size[1]}
@@ -62,7 +62,7 @@ def chart(panel: Panel) -> Chart:
         holder = alt.Chart(pd.DataFrame({"key": []})).mark_circle(aria=False)
         holder.encoding = alt.FacetedEncoding(color=colour | {"legend": legend})
         layers.insert(1, holder)
-    return Chart(
+    return Picture(
         layer=layers,
         resolve={"scale": {"color": "independent"}},
         width=panel.size[0],
@@ -73,7 +73,7 @@ def chart(panel: Panel) -> Chart:
 
 def specification(panels: Sequence[Panel]) -> dict[str, Any]:
     """Those panels side by side, as Vega-Lite."""
-    specs = [chart(panel).to_dict(validate=False) for panel in panels]
+    specs = [altair_chart(panel).to_dict(validate=False) for panel in panels]
     if len(specs) == 1:
         return specs[0]
     shared = {name: specs[0][name] for name in ("$schema", "config")}

@@ -1,9 +1,13 @@
 """The panels that are not maps: eigenvalues, contributions, the RV matrix and CA's cells."""
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Floats, Ints, dense
-from ..methods.ca import CA
+from ..errors import InputError
+from ..options import OneOf, whole_number
+from ..results.points import axis_index
 from . import palette
 from .context import ChartContext
 from .panel import Colours, Marks, Panel, Size, distinct_texts, marks, shortened, text
@@ -13,9 +17,9 @@ def scree(context: ChartContext, size: Size) -> Panel:
     """Percentages of inertia, with the axes on screen picked out."""
     analysis, colours = context.analysis, Colours()
     most = max(size[0] // 22, max(context.shown) + 1)
-    percent = 100 * analysis._spectrum[:most] / analysis.total_inertia
+    percent = 100 * analysis.solution.eigenvalues[:most] / analysis.total_inertia
     numbers = range(1, len(percent) + 1)
-    tips = [context.axis_name(k - 1) for k in numbers]
+    tips = [context.analysis.axis_title(k) for k in numbers]
     on, off = (colours.key(one, one, listed=False) for one in (palette.ABOVE, palette.GREY))
     bars = marks(
         id=[f"dim{k}" for k in numbers],
@@ -35,29 +39,31 @@ def scree(context: ChartContext, size: Size) -> Panel:
         bars["text"][:] = ""
         for axis, p_value in enumerate(chance["p_value"]):
             bars["tip"][axis] += f": p = {p_value:.3f}"
-        caption.append(test._verdict)
-    if len(analysis._spectrum) > most:
-        caption.append(f"the first {most} of {len(analysis._spectrum):,}")
+        caption.append(test.verdict)
+    if len(analysis.solution.eigenvalues) > most:
+        caption.append(f"the first {most} of {len(analysis.solution.eigenvalues):,}")
     title = context.view.titles.get("scree", "Eigenvalues")
     data, names = {"bars": bars, "ticks": ticks}, ("Dim", "% of inertia")
     return Panel("scree", "bars", title, size, data, colours, *names, caption, limits=_room(data))
 
 
-def contributions(context: ChartContext, size: Size, of: str, axis: int, top: int) -> Panel:
-    """The largest contributions to one axis, counted from 0, against an even share."""
-    elements, colours = getattr(context.analysis, of), Colours()
+def contributions(
+    context: ChartContext, size: Size, axis: Any = 1, of: str = "variables", top: int = 20
+) -> Panel:
+    """The largest contributions to one axis, numbered from 1, against an even share."""
+    kinds = ["rows", "columns", "categories", "variables"] + ["groups"] * bool(context.balance)
+    elements, colours = (
+        getattr(context.analysis, OneOf("kind of element", tuple(kinds))(of)),
+        Colours(),
+    )
+    if not len(elements):
+        raise InputError(f"This analysis has no {of} to draw.")
+    axis, top = axis_index(axis, context.axes.n_axes), whole_number(top, "top")
     values = elements.array("contrib")[:, axis]
     active = np.flatnonzero(np.isfinite(values))
     lines = active[np.argsort(-values[active], kind="stable")[:top]]
     names = distinct_texts((context.source.row_names if of == "rows" else elements.labels)[lines])
-    bars = marks(
-        id=names,
-        name=names,
-        value=values[lines],
-        text=[f"{value:.1f}" for value in values[lines]],
-        key=colours.key("contribution", palette.ABOVE, listed=False),
-        tip=[f"{name}: {value:.1f}%" for name, value in zip(names, values[lines], strict=True)],
-    )
+    bars = _bars(names, values[lines], "{:.1f}", "%", colours)
     even = values[active].mean() if len(active) else 0
     ticks = marks(name=names, value=even, key=colours.key("even share", palette.BELOW))
     title = f"Contributions of the {of} to dim {axis + 1}"
@@ -67,9 +73,31 @@ def contributions(context: ChartContext, size: Size, of: str, axis: int, top: in
     )
 
 
+def table_bars(context: ChartContext, size: Size, table: str, of: str, title: str) -> Panel:
+    """One column of a declared table, for as many of its lines as there is room."""
+    values, colours = getattr(context.analysis, table)[of], Colours()
+    shown = values.iloc[: size[0] // 22]
+    data = {
+        "bars": _bars(distinct_texts(shown.index), shown.to_numpy(float), "{:.3g}", "", colours)
+    }
+    caption = [f"the first {len(shown)} of {len(values):,}"] * (len(shown) < len(values))
+    title = context.view.titles.get(table, title)
+    return Panel(
+        table, "bars", title, size, data, colours, "", of, caption, limits=_room(data), slant=-45
+    )
+
+
+def _bars(names: list[str], values: Floats, figure: str, unit: str, colours: Colours) -> Marks:
+    figures, key = (
+        list(map(figure.format, values)),
+        colours.key("contribution", palette.ABOVE, listed=False),
+    )
+    tips = [f"{name}: {one}{unit}" for name, one in zip(names, figures, strict=True)]
+    return marks(id=names, name=names, value=values, text=figures, key=key, tip=tips)
+
+
 def rv(context: ChartContext, size: Size) -> Panel:
-    assert context.mfa is not None
-    table = context.mfa.rv
+    table = context.grouped.rv
     lines = np.unique([*range(min(len(table) - 1, 40)), len(table) - 1])
     names, values = distinct_texts(table.index[lines]), table.to_numpy()[np.ix_(lines, lines)]
     panel = matrix("rv", size, names, names, np.nan_to_num(values), "RV = {:.2f}", "{:.2f}", 1)
@@ -81,16 +109,22 @@ def rv(context: ChartContext, size: Size) -> Panel:
 
 def cells(context: ChartContext, size: Size) -> Panel:
     """Each cell's share of χ², for the rows and columns with most inertia, in dim 1's order."""
-    ca, axes = context.analysis, context.axes
-    assert isinstance(ca, CA)
-    counts = axes.centred.counts
+    ca, axes, counts = context.analysis, context.axes, context.axes.centred.counts
+    active = axes.weights[counts] > 0
+    total, shape = context.prepared.rows.total, (axes.centred.n_active, int(active.sum()))
     inertias = np.nan_to_num(ca.rows.array("inertia"), nan=-1)
     rows = _leading(inertias, axes.scores([0])[0], max((size[1] - 90) // 13, 4))
-    inertias = np.where(ca._active_columns, (axes.weights * axes.covariance.variances)[counts], -1)
+    inertias = np.where(active, (axes.weights * axes.covariance.variances)[counts], -1)
     columns = _leading(inertias, -axes.covariances[counts, 0], max((size[0] - 100) // 16, 4))
     observed = dense(axes.centred.cells.counts[columns][:, rows]).T
-    expected = ca._total * np.outer(axes.centred.masses[rows], axes.weights[counts][columns])
-    shares = 100 * (observed - expected) * np.abs(observed - expected) / expected / ca._pearson
+    expected = total * np.outer(axes.centred.masses[rows], axes.weights[counts][columns])
+    shares = (
+        100
+        * (observed - expected)
+        * np.abs(observed - expected)
+        / expected
+        / (total * axes.inertia)
+    )
     down = distinct_texts(context.source.row_names[rows])
     across = distinct_texts(context.source.columns[context.prepared.table.counted[columns]])
     panel = matrix(
@@ -98,11 +132,8 @@ def cells(context: ChartContext, size: Size) -> Panel:
     )
     panel.title = context.view.titles.get("cells", "Cells’ contributions to χ² (%)")
     panel.colours.legend = ["more than expected", "fewer than expected"]
-    freedom = ca._freedom
-    if (len(rows) - 1, len(columns) - 1) != freedom:
-        shown = (
-            f"{len(rows)} of {freedom[0] + 1:,} rows, {len(columns)} of {freedom[1] + 1:,} columns"
-        )
+    if (len(rows), len(columns)) != shape:
+        shown = f"{len(rows)} of {shape[0]:,} rows, {len(columns)} of {shape[1]:,} columns"
         panel.caption.append(f"{shown}: {np.abs(shares).sum():.0f}% of χ²")
     return panel
 
@@ -142,7 +173,8 @@ def matrix(
 
 def _room(data: dict[str, Marks]) -> tuple[float, float, float, float]:
     """Limits that leave room for the figure above the tallest bar."""
-    return 0, 1, 0, 1.1 * max(table["value"].max(initial=1e-9) for table in data.values() if table)
+    values = np.concatenate([table["value"] for table in data.values() if table] + [[0, 1e-9]])
+    return 0, 1, 1.1 * np.nanmin(values), 1.1 * np.nanmax(values)
 
 
 def _leading(importance: Floats, order: Floats, most: int) -> Ints:

@@ -12,27 +12,9 @@ CHOICES: dict[str, tuple[str | None, ...]] = {
     "size": (None, "mass", "contrib"),
     "ellipses": (None, "confidence", "concentration", "hull"),
     "scaling": ("symmetric", "row-principal", "column-principal", "contribution"),
-    "tab": (
-        None,
-        "Biplot",
-        "Columns",
-        "Categories",
-        "Partial points",
-        "Partial axes",
-        "Axis description",
-        "Tables",
-        "Selection",
-        "Clusters",
-        "Stability",
-        "Groups",
-        "Display",
-        "Notes",
-        "Code",
-        "Export",
-    ),
 }
 LAYERS = ("rows", "columns", "categories", "supplementary", "labels")
-_TYPES: dict[str, Any] = {"find": str, "influence": bool | None}
+_TYPES: dict[str, Any] = {"find": str, "tab": str | None, "influence": bool | None}
 _TYPES |= dict.fromkeys(["join", "regions", "test_axes"], bool)
 _TYPES |= dict.fromkeys(["zoom", "moved", "titles", "colours"], Mapping)
 _RANGES = {

@@ -1,67 +1,79 @@
-"""The axes of one weighting of a space, and everything measured along them."""
+"""Some axes of a centred table, and everything measured along them."""
 
-import copy
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..arrays import Floats, Ints, ratio, require_memory
 from ..errors import InputError
+from ..runtime import afresh
 from ..tables.encoded import Cells
 from .blocks import ROUNDING
 from .centred import CentredTable
 from .covariance import Covariance, WeightedColumns
+from .eigen import Eigenpairs
 
 
 class Axes:
-    """The principal axes of the active parts.
+    """Axes that have been found. It solves nothing, and does not take them for eigenvectors.
 
-    Row scores are ``F = loadings.T @ c``, of variance ``values``. Results on columns all follow
-    from ``covariances``, so they need no pass over the rows of a tall table.
+    ``found.vectors``, of shape (n_active_columns, n_axes), have unit length; their squares are the
+    columns' contributions. The rows' scores are ``coefficients.T @ c`` for the centred table ``c``,
+    and have ``variances``: the eigenvalues, unless others are given. ``every`` lists all the
+    eigenvalues, if ``found`` does not and that is quick. Results on columns all follow from
+    ``covariances``, so they need no pass over the rows of a tall table.
     """
 
     def __init__(
         self,
         covariance: Covariance,
-        parts: Sequence[WeightedColumns],
-        n_axes: int,
-        flip: Sequence[int] = (),
+        groups: Sequence[WeightedColumns],
+        found: Eigenpairs,
+        variances: Floats | None = None,
+        every: Callable[[], Eigenpairs] | None = None,
     ) -> None:
-        self.covariance, self.centred, self.parts = covariance, covariance.centred, parts
-        self.active = active = WeightedColumns.join(parts)
+        self.covariance, self.centred, self.groups = covariance, covariance.centred, groups
+        self.active = active = WeightedColumns.join(groups)
         self.weights = np.zeros(self.centred.width)
         self.weights[active.columns] = active.weights
         self.inertia = float(active.weights @ covariance.variances[active.columns])
-        largest = min(n_axes, self.centred.n_active, len(active.columns))
-        require_memory(
-            4 * largest * self.centred.width, f"Keeping {largest:,} axes", "Lower n_components."
-        )
-        self._found = found = covariance.decompose(parts, largest)
-        self.n_axes = found.vectors.shape[1]
-        self.eigenvalues = found.values[: self.n_axes]
-        self.complete = found.complete or covariance.lists_all(active)
-        later = [axis for axis in flip if axis > self.n_axes and self.complete]
-        if beyond := [axis for axis in later if axis > len(self.spectrum)]:
-            raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
+        self._found, self._every, self.n_axes = found, every, found.vectors.shape[1]
+        self.eigenvalues, self.complete = found.values[: self.n_axes], found.complete or bool(every)
+        self.variances = self.eigenvalues if variances is None else variances
         self.coefficients = np.zeros((self.centred.width, self.n_axes))
-        signs = np.where(np.isin(np.arange(1, self.n_axes + 1), flip), -1, 1)
-        self.coefficients[active.columns] = found.vectors * signs * np.sqrt(active.weights)[:, None]
-        self._scores: dict[int, Floats] = {}
+        self.coefficients[active.columns] = found.vectors * np.sqrt(active.weights)[:, None]
 
     @cached_property
     def spectrum(self) -> Floats:
         """Every eigenvalue if ``complete``, else those of the axes."""
         if self._found.complete:
             return self._found.values
-        if not self.complete:
-            return self.eigenvalues
-        return np.concatenate([self.eigenvalues, self.all_values[self.n_axes :]])
+        later = self._every().values[self.n_axes :] if self._every else np.empty(0)
+        return np.concatenate([self.eigenvalues, later])
 
-    @property
-    def all_values(self) -> Floats:
-        """Every eigenvalue, whatever it costs."""
-        return self.covariance.decompose(self.parts, 0, whole=True).values
+    def flipped(self, flip: Sequence[int]) -> "Axes":
+        """With those axes, numbered from 1, mirrored."""
+        later = [axis for axis in flip if axis > self.n_axes and self.complete]
+        if beyond := [axis for axis in later if axis > len(self.spectrum)]:
+            raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
+        axes = afresh(self)
+        axes.coefficients = self.coefficients * (1 - 2 * np.isin(range(1, self.n_axes + 1), flip))
+        return axes
+
+    def turned(self, rotation: Floats) -> "Axes":
+        """Axes of variance 1, turned from these by a matrix of shape (n_axes, n_new_axes)."""
+        axes, standard = afresh(self), rotation / np.sqrt(self.variances)[:, None]
+        axes.coefficients, axes.covariances = (
+            self.coefficients @ standard,
+            self.covariances @ standard,
+        )
+        axes.n_axes, axes.variances = rotation.shape[1], np.ones(rotation.shape[1])
+        return axes
+
+    @cached_property
+    def _scores(self) -> dict[int, Floats]:
+        return {}
 
     def scores(self, axes: Sequence[int]) -> list[Floats]:
         """The rows' scores on those axes, counted from 0; each is computed once."""
@@ -83,15 +95,13 @@ class Axes:
         return self.centred.scores(self.coefficients[:, axes])
 
     def for_rows(self, cells: Cells, masses: Floats) -> "Axes":
-        axes = copy.copy(self)
-        for name in ("norms", "score_matrix"):
-            vars(axes).pop(name, None)
-        axes.centred, axes._scores = self.centred.for_rows(cells, None), {}
+        axes = afresh(self)
+        axes.centred = self.centred.for_rows(cells, None)
         axes.centred.masses = masses
         return axes
 
     def of_rows(self, rows: Ints, measure: Callable[[CentredTable], Floats]) -> Floats:
-        """Something that a space gives for each row, for a few rows of a possibly long table."""
+        """Something that a centred table gives for each row, for a few rows of a long one."""
         if 2 * len(rows) > self.centred.n_rows or not len(rows):
             return measure(self.centred)[..., rows]
         return measure(self.centred.take(rows))
@@ -121,7 +131,7 @@ class Axes:
 
     @cached_property
     def correlations(self) -> Floats:
-        spread = np.sqrt(np.outer(self.covariance.variances, self.eigenvalues))
+        spread = np.sqrt(np.outer(self.covariance.variances, self.variances))
         return np.clip(ratio(self.covariances, spread), -1, 1)
 
     @cached_property
@@ -132,13 +142,13 @@ class Axes:
     def correlations_with(self, other: "Axes", most_rows: int | None = None) -> Floats:
         """Between these axes and another analysis's, over the rows that are active in both.
 
-        Unless the two share their products, a sample of ``most_rows`` stands for more.
+        Unless the two share their covariance, a sample of ``most_rows`` stands for more.
         """
         if self.covariance is other.covariance:
             return (
                 self.coefficients.T
                 @ other.covariances
-                / np.sqrt(np.outer(self.eigenvalues, other.eigenvalues))
+                / np.sqrt(np.outer(self.variances, other.variances))
             )
         masses = self.centred.masses
         rows = np.flatnonzero((masses > 0) & (other.centred.masses > 0))
@@ -159,7 +169,17 @@ class Axes:
         return ratio(covariances[levels], self.centred.means[levels, None])
 
     def restricted(self, columns: Ints) -> Floats:
-        """The loadings of those columns, and 0 for the others."""
+        """The coefficients of those columns, and 0 for the others."""
         coefficients = np.zeros_like(self.coefficients)
         coefficients[columns] = self.coefficients[columns]
         return coefficients
+
+
+def principal_axes(covariance: Covariance, groups: Sequence[WeightedColumns], n_axes: int) -> Axes:
+    """The axes along which those weighted columns have the largest variance."""
+    centred, width = covariance.centred, sum(len(group.columns) for group in groups)
+    n_axes = min(n_axes, centred.n_active, width)
+    require_memory(4 * n_axes * centred.width, f"Keeping {n_axes:,} axes", "Lower n_components.")
+    every = partial(covariance.decompose, groups, 0, whole=True)
+    found, quick = covariance.decompose(groups, n_axes), covariance.lists_all(width)
+    return Axes(covariance, groups, found, every=every if quick else None)

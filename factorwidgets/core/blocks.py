@@ -35,7 +35,7 @@ class Block(Protocol):
         """A new array holding ``c[columns, rows]``."""
 
     def add_scores(self, coefficients: Floats, out: Floats) -> None:
-        """``out += loadings.T @ c``."""
+        """``out += coefficients.T @ c``."""
 
     def column_products(self, vectors: Any) -> Floats:
         """``c @ vectors.T``, for dense or sparse vectors that are zero on rows without mass."""
@@ -168,11 +168,11 @@ class CountBlock:
         out -= self._by_table(coefficients).T @ self.baselines
 
     def column_products(self, vectors: Floats) -> Floats:
-        column_products = dense(self.counts @ (vectors * self._per_row).T)
-        column_products *= self._per_column[:, None]
-        column_products -= (self.baselines @ vectors.T)[self.tables]
-        column_products[~self._live] = 0
-        return column_products
+        products = dense(self.counts @ (vectors * self._per_row).T)
+        products *= self._per_column[:, None]
+        products -= (self.baselines @ vectors.T)[self.tables]
+        products[~self._live] = 0
+        return products
 
     def profiles(self, lines: Ints, masses: Floats) -> Any:
         """For sparse counts, ``c[lines] * masses`` before the baselines are taken off."""

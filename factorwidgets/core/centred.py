@@ -123,7 +123,7 @@ class CentredTable:
         return values
 
     def scores(self, coefficients: Floats) -> Floats:
-        """``loadings.T @ c``: one line for each column of ``coefficients``."""
+        """``coefficients.T @ c``: one line for each column of ``coefficients``."""
         scores = np.zeros((coefficients.shape[1], self.n_rows))
         for place, block in self.blocks():
             if coefficients[place].any():
@@ -135,7 +135,7 @@ class CentredTable:
         return np.vstack([block.column_products(vectors) for _, block in self.blocks()])
 
     def covariances(self, coefficients: Floats) -> Floats:
-        """The covariance of every column with each of the scores ``loadings.T @ c``."""
+        """The covariance of every column with each of the scores ``coefficients.T @ c``."""
         scores = self.scores(coefficients)
         scores *= self.masses
         return self.column_products(scores)

@@ -1,4 +1,4 @@
-"""The cached cross-products of a space, and the axes that follow from them.
+"""The cached cross-products of a centred table, and the axes that follow from them.
 
 One class for each shape of table. All answer the same questions about weighted sets of columns
 (``WeightedColumns``), so a group can be switched on or off without reading the rows again.
@@ -30,23 +30,23 @@ _RESOLVED = 1e-8  # the smallest share of the first eigenvalue that a cross-prod
 
 @dataclass(frozen=True, eq=False)
 class WeightedColumns:
-    """Increasing columns of a space, and the positive weight of each one's squares."""
+    """Increasing columns of a centred table, and the positive weight of each one's squares."""
 
     columns: Ints
     weights: Floats
-    weight: float = 1.0  # applies to the whole part, and is left out of cached products
+    weight: float = 1.0  # applies to the whole group, and is left out of cached products
 
     @classmethod
     def where(cls, columns: Ints, weights: Floats) -> "WeightedColumns":
-        """Those of the columns that have a weight in the space-wide ``metric``."""
+        """Those of the columns that have a weight in the table-wide ``weights``."""
         columns = columns[weights[columns] > 0]
         return cls(columns, weights[columns])
 
     @classmethod
-    def join(cls, parts: Sequence["WeightedColumns"]) -> "WeightedColumns":
-        columns = np.concatenate([part.columns for part in parts])
+    def join(cls, groups: Sequence["WeightedColumns"]) -> "WeightedColumns":
+        columns = np.concatenate([group.columns for group in groups])
         order = np.argsort(columns, kind="stable")
-        weights = np.concatenate([part.weights * part.weight for part in parts])
+        weights = np.concatenate([group.weights * group.weight for group in groups])
         return cls(columns[order], weights[order])
 
     def times(self, factor: float) -> "WeightedColumns":
@@ -58,7 +58,7 @@ class WeightedColumns:
 
 
 class Covariance(ABC):
-    """Second moments of a space's columns."""
+    """Second moments of a centred table's columns."""
 
     def __init__(self, centred: CentredTable) -> None:
         self.centred = centred
@@ -74,46 +74,46 @@ class Covariance(ABC):
         return variances
 
     def decompose(
-        self, parts: Sequence[WeightedColumns], k: int, whole: bool = False
+        self, groups: Sequence[WeightedColumns], k: int, whole: bool = False
     ) -> Eigenpairs:
-        """The eigenvalues of those parts together, and up to ``k`` oriented eigenvectors.
+        """The eigenvalues of those groups together, and up to ``k`` oriented eigenvectors.
 
-        The vectors have one entry for each column of ``Part.join(parts)``.
+        The vectors have one entry for each column of ``WeightedColumns.join(groups)``.
         """
-        key = (tuple((part.key, part.weight) for part in parts), k, whole)
-        size = sum(len(part.columns) for part in parts) * (k + 3)
-        return self._remember(key, size, lambda: self._decompose(parts, k, whole))
+        key = (tuple((group.key, group.weight) for group in groups), k, whole)
+        size = sum(len(group.columns) for group in groups) * (k + 3)
+        return self._remember(key, size, lambda: self._decompose(groups, k, whole))
 
-    def lists_all(self, part: WeightedColumns) -> bool:
-        """Whether every eigenvalue of that part can be had quickly."""
-        return min(len(part.columns), self.centred.n_active) <= DENSE_UP_TO
+    def lists_all(self, width: int) -> bool:
+        """Whether every eigenvalue of so many columns can be had quickly."""
+        return min(width, self.centred.n_active) <= DENSE_UP_TO
 
     def covariances(self, coefficients: Floats) -> Floats:
-        """The covariance of every column with each of the scores ``loadings.T @ c``."""
+        """The covariance of every column with each of the scores ``coefficients.T @ c``."""
         return self.centred.covariances(coefficients)
 
     def among(self, columns: Ints) -> Floats:
         """The covariance matrix of a few columns."""
         return covariances_of(self.centred, columns)
 
-    def lg_by_column(self, part: WeightedColumns, columns: Ints) -> Floats:
-        """For each of ``columns``, the weighted sum of its squared covariances with the part."""
-        return self._links([part], columns)[0]
+    def lg_by_column(self, group: WeightedColumns, columns: Ints) -> Floats:
+        """For each of ``columns``, the weighted sum of its squared covariances with the group."""
+        return self._links([group], columns)[0]
 
-    def lg(self, parts: Sequence[WeightedColumns]) -> Floats:
-        """For each pair of parts, the weighted sum of squared covariances between them."""
-        columns = np.unique(np.concatenate([part.columns for part in parts]))
-        lg = _weights(parts, self.centred.width)[:, columns] @ self._links(parts, columns).T
+    def lg(self, groups: Sequence[WeightedColumns]) -> Floats:
+        """For each pair of groups, the weighted sum of squared covariances between them."""
+        columns = np.unique(np.concatenate([group.columns for group in groups]))
+        lg = _weights(groups, self.centred.width)[:, columns] @ self._links(groups, columns).T
         return (lg + lg.T) / 2
 
     @abstractmethod
-    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
-        """``links``, as one line for each part."""
+    def _links(self, groups: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        """``lg_by_column``, with a row for each group."""
 
     @abstractmethod
     def _solve(
         self,
-        parts: Sequence[WeightedColumns],
+        groups: Sequence[WeightedColumns],
         joined: WeightedColumns,
         k: int,
         rank: int,
@@ -124,45 +124,45 @@ class Covariance(ABC):
     def _variances(self, place: slice, block: Block) -> Floats:
         return block.variances(self.centred.masses)
 
-    def _decompose(self, parts: Sequence[WeightedColumns], k: int, whole: bool) -> Eigenpairs:
-        joined = WeightedColumns.join(parts)
+    def _decompose(self, groups: Sequence[WeightedColumns], k: int, whole: bool) -> Eigenpairs:
+        joined = WeightedColumns.join(groups)
         rank = self.centred.largest_rank(joined.columns)
-        found = self._solve(parts, joined, k, rank, whole)
+        found = self._solve(groups, joined, k, rank, whole)
         if self._unresolved(joined, found, min(k, rank)):
             found = self._solve_precisely(joined, k, rank)
         return oriented(found, k)
 
-    def _unresolved(self, part: WeightedColumns, found: Eigenpairs, wanted: int) -> bool:
+    def _unresolved(self, group: WeightedColumns, found: Eigenpairs, wanted: int) -> bool:
         """Whether a kept axis, or a whole column, is lost in the rounding of a cross-product."""
-        numbers = part.columns < self.centred.numbers.stop
+        numbers = group.columns < self.centred.numbers.stop
         if not numbers.any():
             return False
         floor = _RESOLVED * found.values[0]
-        inertias = (part.weights * self.variances[part.columns])[numbers]
+        inertias = (group.weights * self.variances[group.columns])[numbers]
         lost_column = found.complete and bool(inertias.min() < floor)
         return count(found.values > floor) < wanted or lost_column
 
-    def _solve_precisely(self, part: WeightedColumns, k: int, rank: int) -> Eigenpairs:
-        centred, width = self.centred, len(part.columns)
+    def _solve_precisely(self, group: WeightedColumns, k: int, rank: int) -> Eigenpairs:
+        centred, width = self.centred, len(group.columns)
         job = f"Decomposing {width:,} columns of very different sizes"
         require_memory(6 * min(centred.n_rows, 3 * width) * width, job, "Scale them.")
         pieces = (
-            centred.weighted(part.columns, rows).T * np.sqrt(part.weights)
+            centred.weighted(group.columns, rows).T * np.sqrt(group.weights)
             for rows in chunks(centred.n_rows, width, at_least=2 * width)
         )
-        offsets = ratio(centred.means**2, self.variances, undefined=0)[part.columns]
+        offsets = ratio(centred.means**2, self.variances, undefined=0)[group.columns]
         return singular(pieces, k, rank, noise=1e-12 + 8 * EPS * np.sqrt(offsets.max()))
 
     def _solve_by_columns(
-        self, covariance: Floats, part: WeightedColumns, k: int, rank: int, whole: bool
+        self, covariance: Floats, group: WeightedColumns, k: int, rank: int, whole: bool
     ) -> Eigenpairs:
-        return eigen(covariance, k, rank, whole, np.sqrt(part.weights))
+        return eigen(covariance, k, rank, whole, np.sqrt(group.weights))
 
-    def _solve_on_rows(self, part: WeightedColumns, k: int, rank: int) -> Eigenpairs:
+    def _solve_on_rows(self, group: WeightedColumns, k: int, rank: int) -> Eigenpairs:
         centred, root, columns = (
             self.centred.with_indicators(),
-            np.sqrt(part.weights),
-            as_slice(part.columns),
+            np.sqrt(group.weights),
+            as_slice(group.columns),
         )
         coefficients = np.zeros((centred.width, 1))
 
@@ -195,8 +195,8 @@ class TallCovariance(Covariance):
     def among(self, columns: Ints) -> Floats:
         return self.matrix[np.ix_(columns, columns)]
 
-    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
-        weights, links = _weights(parts, self.centred.width), np.empty((len(parts), len(columns)))
+    def _links(self, groups: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        weights, links = _weights(groups, self.centred.width), np.empty((len(groups), len(columns)))
         for some in chunks(len(columns), self.centred.width):
             links[:, some] = weights @ self.matrix[:, as_slice(columns[some])] ** 2
         return links
@@ -209,7 +209,7 @@ class TallCovariance(Covariance):
 
     def _solve(
         self,
-        parts: Sequence[WeightedColumns],
+        groups: Sequence[WeightedColumns],
         joined: WeightedColumns,
         k: int,
         rank: int,
@@ -230,29 +230,29 @@ class TallCovariance(Covariance):
 
 
 class WideCovariance(Covariance):
-    """More columns than rows: for each part, the scalar products between rows."""
+    """More columns than rows: for each group, the scalar products between rows."""
 
     def __init__(self, centred: CentredTable) -> None:
         super().__init__(centred.with_indicators())  # every toggle reads the rows
 
-    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
-        links = np.empty((len(parts), len(columns)))
-        for line, part in zip(links, parts, strict=True):
-            kernel = self._kernel(part)
+    def _links(self, groups: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        links = np.empty((len(groups), len(columns)))
+        for line, group in zip(links, groups, strict=True):
+            kernel = self._kernel(group)
             for some in chunks(len(columns), len(kernel), at_least=256):
                 weighted = self.centred.weighted(columns[some])[:, self._rows]
-                line[some] = part.weight * np.einsum("ji,ji->j", weighted @ kernel, weighted)
+                line[some] = group.weight * np.einsum("ji,ji->j", weighted @ kernel, weighted)
         return links
 
-    def lg(self, parts: Sequence[WeightedColumns]) -> Floats:
-        if len(parts) * self.centred.n_active**2 > _MEMO_CELLS:
-            return super().lg(parts)
-        kernels = np.array([self._kernel(part).ravel() * part.weight for part in parts])
+    def lg(self, groups: Sequence[WeightedColumns]) -> Floats:
+        if len(groups) * self.centred.n_active**2 > _MEMO_CELLS:
+            return super().lg(groups)
+        kernels = np.array([self._kernel(group).ravel() * group.weight for group in groups])
         return kernels @ kernels.T
 
     def _solve(
         self,
-        parts: Sequence[WeightedColumns],
+        groups: Sequence[WeightedColumns],
         joined: WeightedColumns,
         k: int,
         rank: int,
@@ -263,8 +263,8 @@ class WideCovariance(Covariance):
             weighted = centred.weighted(joined.columns)
             return self._solve_by_columns(weighted @ weighted.T, joined, k, rank, whole)
         kernel = np.zeros((centred.n_active, centred.n_active))
-        for part in parts:
-            kernel += part.weight * self._kernel(part)
+        for group in groups:
+            kernel += group.weight * self._kernel(group)
         found = eigen(kernel, k, rank, whole)
         n_axes = found.vectors.shape[1]
         if not n_axes:
@@ -279,24 +279,24 @@ class WideCovariance(Covariance):
     def _rows(self) -> slice | Ints:
         return as_slice(np.flatnonzero(self.centred.masses))
 
-    def _kernel(self, part: WeightedColumns) -> Floats:
+    def _kernel(self, group: WeightedColumns) -> Floats:
         """Kept by fixed runs of columns, so that switching one off recomputes a single run."""
         n = self.centred.n_active
-        runs = part.columns // max(self.centred.width // 16, 8 * n)
+        runs = group.columns // max(self.centred.width // 16, 8 * n)
         ends = (np.flatnonzero(np.diff(runs)) + 1).tolist()
         pieces = (
-            WeightedColumns(part.columns[a:b], part.weights[a:b])
+            WeightedColumns(group.columns[a:b], group.weights[a:b])
             for a, b in pairwise([0, *ends, None])
         )
         kernels = (self._remember(one.key, n * n, partial(self._multiply, one)) for one in pieces)
         return reduce(np.add, kernels)
 
-    def _multiply(self, part: WeightedColumns) -> Floats:
+    def _multiply(self, group: WeightedColumns) -> Floats:
         centred = self.centred
         kernel = np.zeros((centred.n_active, centred.n_active))
-        for some in chunks(len(part.columns), centred.n_rows, at_least=1024):
-            scaled = centred.dense(part.columns[some])[:, self._rows]
-            scaled *= np.sqrt(part.weights[some, None])
+        for some in chunks(len(group.columns), centred.n_rows, at_least=1024):
+            scaled = centred.dense(group.columns[some])[:, self._rows]
+            scaled *= np.sqrt(group.weights[some, None])
             kernel += scaled.T @ scaled
         root = np.sqrt(centred.masses[self._rows])
         kernel *= root
@@ -307,18 +307,18 @@ class WideCovariance(Covariance):
 class ImplicitCovariance(Covariance):
     """Large both ways, or sparse: no product is stored, and Lanczos reads the rows anew."""
 
-    def lists_all(self, part: WeightedColumns) -> bool:
+    def lists_all(self, width: int) -> bool:
         return False
 
-    def _links(self, parts: Sequence[WeightedColumns], columns: Ints) -> Floats:
-        weights, links = _weights(parts, self.centred.width), np.empty((len(parts), len(columns)))
+    def _links(self, groups: Sequence[WeightedColumns], columns: Ints) -> Floats:
+        weights, links = _weights(groups, self.centred.width), np.empty((len(groups), len(columns)))
         for places, covariances in self.centred.covariances_with(columns):
             links[:, places] = weights @ np.square(covariances, out=covariances)
         return links
 
     def _solve(
         self,
-        parts: Sequence[WeightedColumns],
+        groups: Sequence[WeightedColumns],
         joined: WeightedColumns,
         k: int,
         rank: int,
@@ -332,12 +332,12 @@ class ImplicitCovariance(Covariance):
         return self._solve_on_rows(joined, k, rank)
 
 
-def _weights(parts: Sequence[WeightedColumns], width: int) -> Any:
-    """A sparse line for each part: its columns' weights."""
-    pointers = np.cumsum([0, *(len(part.columns) for part in parts)])
-    weights = np.concatenate([part.weights * part.weight for part in parts])
-    columns = np.concatenate([part.columns for part in parts])
-    return sparse.csr_array((weights, columns, pointers), shape=(len(parts), width))
+def _weights(groups: Sequence[WeightedColumns], width: int) -> Any:
+    """A sparse line for each group: its columns' weights."""
+    pointers = np.cumsum([0, *(len(group.columns) for group in groups)])
+    weights = np.concatenate([group.weights * group.weight for group in groups])
+    columns = np.concatenate([group.columns for group in groups])
+    return sparse.csr_array((weights, columns, pointers), shape=(len(groups), width))
 
 
 def covariance_for(centred: CentredTable) -> Covariance:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import EPS, Floats, count, require_memory
-from ..threads import threaded_only_in
+from ..runtime import threaded_only_in
 
 Operator = Callable[[Floats], Floats]
 

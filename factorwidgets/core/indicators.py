@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, Selector, chunks, dense, is_sparse, is_uniform, sum_by
-from ..threads import THREADED_UP_TO, threaded_map, threaded_sum
+from ..runtime import THREADED_UP_TO, threaded_map, threaded_sum
 from .packs import packs_for
 
 

@@ -1,9 +1,9 @@
-"""The covariance matrix of a space's columns, summed over chunks of rows."""
+"""The covariance matrix of a centred table's columns, summed over chunks of rows."""
 
 import numpy as np
 
 from ..arrays import Floats, Ints, chunks, is_uniform, require_memory
-from ..threads import THREADED_UP_TO, threaded_sum
+from ..runtime import THREADED_UP_TO, threaded_sum
 from .centred import CentredTable, LevelBlock
 
 

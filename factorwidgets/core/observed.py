@@ -58,7 +58,7 @@ def known_sums(
 
 
 class Links(NamedTuple):
-    """Of some of a space's columns with the axes: each of shape (n_columns, n_axes)."""
+    """Of some of a centred table's columns with the axes: each of shape (n_columns, n_axes)."""
 
     columns: Ints
     correlations: Floats
@@ -105,7 +105,7 @@ def effective_sizes(prepared: PreparedTable, axes: Axes) -> Floats:
     if prepared.rows.equally_weighted:
         return np.full(axes.n_axes, prepared.rows.sample_size(prepared.rows.active))
     *squares, observations = _over_all_rows(prepared, axes, _weighted_squares)
-    return np.minimum(axes.eigenvalues / squares, observations)
+    return np.minimum(axes.variances / squares, observations)
 
 
 def count_sizes(prepared: PreparedTable, axes: Axes, axis: int, least: float) -> Floats:
@@ -117,7 +117,7 @@ def count_sizes(prepared: PreparedTable, axes: Axes, axis: int, least: float) ->
     centred, repeats = axes.centred, prepared.rows.repeats
     assert centred.count_block is not None
     weights = ratio((centred.masses * axes.scores([axis])[0]) ** 2, repeats, undefined=0)
-    expected = axes.covariance.variances[centred.counts] * axes.eigenvalues[axis]
+    expected = axes.covariance.variances[centred.counts] * axes.variances[axis]
     sizes = ratio(expected, centred.count_block.variances(weights), undefined=least)
     return np.clip(sizes, least, repeats @ (centred.masses > 0))
 

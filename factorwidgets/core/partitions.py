@@ -61,7 +61,7 @@ class SomeRows(RowRoles):
 
 
 class SummedCovariance(TallCovariance):
-    """The covariances of the whole table, on a space that holds only its sample."""
+    """The covariances of the whole table, on a centred table that holds only its sample."""
 
     def __init__(self, prepared: PreparedTable, sums: Sums, fill: Fill | None) -> None:
         centred = CentredTable(prepared, np.zeros(0, dtype=bool), fill(prepared) if fill else None)
@@ -86,14 +86,14 @@ class SummedCovariance(TallCovariance):
 
 
 def summed(
-    prepared: PreparedTable, earlier: PreparedTable | None, covariance: Any, fill: Fill | None
+    prepared: PreparedTable, covariance: Any, fill: Fill | None
 ) -> tuple[PreparedTable, SummedCovariance]:
-    """Read the partitions, unless the earlier study's sums hold for this one.
+    """The table with its rows counted, and its covariance, which is summed unless it is given.
 
-    ``fill`` completes a study's cells, if gaps are imputed.
+    ``fill`` completes a table's cells, if gaps are imputed.
     """
     options, table = prepared.options, prepared.table
-    if not sums_hold(prepared, earlier, covariance):
+    if covariance is None:
         partitions, light = prepared.source.partitions, without_graph(prepared)
         sums = reduce_partitions(partitions, _measure, _merge, light, fill, None)
         # A number that is still missing counts as the mean, which is only known now.
@@ -113,19 +113,10 @@ def summed(
     return replace(prepared, rows=_in_whole(prepared.rows, sums), notes=notes), covariance
 
 
-def sums_hold(prepared: PreparedTable, earlier: PreparedTable | None, covariance: Any) -> bool:
-    """Whether the earlier study's rows, and its imputed values, are surely this one's."""
-    return (
-        earlier is not None
-        and covariance.sums.census.holds_for(prepared, earlier)
-        and prepared.imputation_settings == earlier.imputation_settings
-    )
-
-
 def prepared_partition(
     prepared: PreparedTable, part: pd.DataFrame, whole: Sums | None = None
 ) -> PreparedTable:
-    """The study of one partition, encoded like the sample."""
+    """The table of one partition, encoded like the sample."""
     source, options = Source(part), prepared.options
     cells, gaps = prepared.table.encode(source, np.ones_like(prepared.active), quietly=True)
     for line in np.flatnonzero(cells.codes.max(axis=1, initial=0) >= prepared.table.sizes):

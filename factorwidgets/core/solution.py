@@ -1,78 +1,37 @@
-"""A study and its axes, with what a method decided between the two."""
+"""A weighted table and its axes: all that results are computed from."""
 
-import copy
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, ratio
-from ..errors import InputError, Note, listing
-from ..tables.encoded import Cells
+from ..errors import Note, listing
+from ..runtime import afresh
 from ..tables.prepared import PreparedTable
+from ..tables.sampled import needs_memory
 from .axes import Axes
-from .covariance import Covariance, WeightedColumns
 from .observed import Links, effective_sizes, observed_links
-
-
-@dataclass(frozen=True, eq=False)
-class Triplet:
-    """A method's whole contribution: how much each column counts."""
-
-    parts: Sequence[WeightedColumns]
-    scaled: Mask  # over the space's columns: the numbers that are divided by their deviation
-    level_mass: float = 1.0
-    dilated: bool = False  # whether categories lie at their mean over the root of the eigenvalue
-
-
-def usual_weights(prepared: PreparedTable, covariance: Covariance, scaled: Mask) -> Floats:
-    """The usual weight of each column: 1 / variance, a count's margin, 1 / a level's share."""
-    centred, variances = covariance.centred, covariance.variances
-    if not np.isfinite(variances).all():
-        names = prepared.source.columns[prepared.table.variable[~np.isfinite(variances)]]
-        raise InputError(f"The values of {listing(names)} are too large to square. Rescale them.")
-    metric = np.where(scaled, ratio(1, variances, undefined=0), variances > 0)
-    metric[centred.levels] = ratio(variances > 0, centred.means, undefined=0)[centred.levels]
-    if counts := centred.count_block:
-        total = counts.table_means[counts.tables] if centred.row_totals is None else 1
-        metric[centred.counts] = ratio(counts.means, total, undefined=0)
-    metric[prepared.excluded | centred.nonresponse] = 0
-    return metric
-
-
-def numbers_of(prepared: PreparedTable) -> Mask:
-    """Which of the space's columns are numbers."""
-    return np.arange(len(prepared.table.variable)) < len(prepared.table.numeric)
-
-
-def active_part(prepared: PreparedTable, covariance: Covariance, scaled: Mask) -> WeightedColumns:
-    """All the active columns, with their usual weights."""
-    columns = np.flatnonzero(prepared.active[prepared.table.variable])
-    return WeightedColumns.where(columns, usual_weights(prepared, covariance, scaled))
-
-
-def count_variables(prepared: PreparedTable, covariance: Covariance, columns: Ints) -> int:
-    """How many variables with more than one level those columns belong to; at least 1."""
-    varying = (covariance.variances > 0) & ~covariance.centred.nonresponse
-    return max(len(np.unique(prepared.table.variable[columns[varying[columns]]])), 1)
+from .partitions import SummedCovariance, prepared_partition, without_graph
+from .triplet import Balance, Triplet
 
 
 class Solution:
-    """Everything that results are computed from."""
+    """The ``axes`` of a ``triplet``. ``prepared`` is the table, and ``source`` the user's own."""
 
-    def __init__(self, prepared: PreparedTable, covariance: Covariance, triplet: Triplet) -> None:
-        self.prepared, self.triplet = prepared, triplet
-        self.dilated, self.level_mass = triplet.dilated, triplet.level_mass
+    def __init__(self, triplet: Triplet, axes: Axes) -> None:
+        self.triplet, self.axes = triplet, axes
+        self.prepared = prepared = triplet.prepared
+        self.source, self.in_memory = prepared.source, prepared.source.partitions is None
+        # Whether categories lie at their mean over the root of the eigenvalue.
+        self.dilated = triplet.level_mass is not None and not triplet.squared
         centred, variances, variable = (
-            covariance.centred,
-            covariance.variances,
+            axes.centred,
+            axes.covariance.variances,
             prepared.table.variable,
         )
-        parts = [part for part in triplet.parts if variances[part.columns].any()]
-        if not parts:
-            raise InputError(_no_inertia(prepared))
-        self.axes = Axes(covariance, parts, prepared.options.n_components, prepared.options.flip)
 
         self.active_columns = prepared.active[variable] & ~prepared.excluded & ~centred.nonresponse
         self.active_columns[centred.levels] &= centred.means[centred.levels] > 0
@@ -88,15 +47,54 @@ class Solution:
             names = listing(prepared.source.columns[constant])
             self.notes.append(Note(f"Constant columns have no effect: {names}.", warns=False))
 
-    def for_rows(self, prepared: PreparedTable, completed: Cells) -> "Solution":
-        """The same axes, for another part of the table's rows."""
-        solution = copy.copy(self)
-        vars(solution).pop("unplaced", None)
-        solution.prepared, solution.axes = (
-            prepared,
-            self.axes.for_rows(completed, prepared.rows.masses),
+    @property
+    def balance(self) -> Balance:
+        """Of an analysis whose triplet is balanced."""
+        assert self.triplet.balance is not None
+        return self.triplet.balance
+
+    @property
+    def eigenvalues(self) -> Floats:
+        """Every one that is known, as reported."""
+        return self.reported(self.axes.spectrum)
+
+    def reported(self, eigenvalues: Floats) -> Floats:
+        return eigenvalues**2 if self.triplet.squared else eigenvalues
+
+    @cached_property
+    def inertia(self) -> float:
+        """The sum of all the reported eigenvalues."""
+        axes = self.axes
+        return (
+            float(axes.covariance.lg(axes.groups).sum()) if self.triplet.squared else axes.inertia
         )
-        return solution
+
+    def whole(self, what: str) -> "Solution":
+        """Itself, for a job that needs every row; a Dask frame is refused."""
+        if not self.in_memory:
+            raise needs_memory(what)
+        return self
+
+    def serves(self, prepared: PreparedTable, count_reference: Mask) -> bool:
+        """Whether this covariance holds for that table too, if both impute alike."""
+        own, covariance = self.prepared, self.axes.covariance
+        if isinstance(covariance, SummedCovariance):
+            return covariance.sums.census.holds_for(prepared, own)
+        same_rows = prepared.rows is own.rows or prepared.rows.weighs_like(own.rows)
+        same_totals = np.array_equal(count_reference, covariance.centred.count_reference)
+        return prepared.table is own.table and same_rows and same_totals
+
+    def on_partition(self, part: pd.DataFrame | None) -> "Solution":
+        """The same axes on a partition's rows; or on the sample's, without the Dask frame."""
+        other, covariance = afresh(self), cast(SummedCovariance, self.axes.covariance)
+        prepared, cells = without_graph(self.prepared), self.axes.centred.cells
+        if part is not None:
+            prepared = prepared_partition(prepared, part, covariance.sums)
+            cells = covariance.fill(prepared) if covariance.fill else prepared.table.cells
+        other.prepared, other.source, other.in_memory = prepared, prepared.source, True
+        other.triplet = replace(self.triplet, prepared=prepared)
+        other.axes = self.axes.for_rows(cells, prepared.rows.masses)
+        return other
 
     @cached_property
     def scales(self) -> Floats:
@@ -155,7 +153,7 @@ class Solution:
         axes, levels = self.axes, self.axes.centred.levels
         means, between = np.full_like(axes.covariances, np.nan), axes.correlations**2
         means[levels] = axes.level_means(axes.covariances)
-        between[levels] = means[levels] * axes.covariances[levels] / axes.eigenvalues
+        between[levels] = means[levels] * axes.covariances[levels] / axes.variances
         deviations = np.sqrt(axes.covariance.variances)[:, None].repeat(axes.n_axes, axis=1)
         sizes = np.full_like(means, np.nan)
         columns = np.arange(axes.centred.width)
@@ -201,13 +199,3 @@ class Solution:
         for line, rows in self.unweighted_levels.items():
             means[line] = self.axes.centred.take(rows).scores(coefficients).mean(axis=1)
         return means
-
-
-def _no_inertia(prepared: PreparedTable) -> str:
-    names = listing(prepared.source.columns[prepared.active])
-    if not prepared.active[prepared.table.counted].any():
-        return f"The table has no inertia: the active columns ({names}) do not vary."
-    message = f"The table has no inertia: all rows have the same profile over {names}."
-    if prepared.active.sum() == 1:
-        message += " For counts in long form, use CA.from_records with freq_weights=."
-    return message

@@ -76,8 +76,18 @@ def states(capital: bool = False) -> pd.DataFrame:
 
     ``violent_crime`` and ``murder`` are rates per 100,000 people. ``poverty``, ``high_school``
     (graduates), ``urban`` and ``white`` are percentages of the population, and ``single_parent``
-    of family households. ``region`` is the Census region. ``capital=True`` adds the District of
-    Columbia, a city among states, which makes a good example of an outlier.
+    of family households. ``region`` is the Census region.
+
+    Parameters
+    ----------
+    capital : bool, default False
+        Whether to add the District of Columbia: a city among states, and a good example of an
+        outlier.
+
+    Examples
+    --------
+    >>> fw.datasets.states().shape
+    (50, 8)
     """
     table = _read("states").set_index("state")
     return table if capital else table.drop("District of Columbia")
@@ -89,6 +99,11 @@ def election() -> pd.DataFrame:
     The three ``*_placement`` columns place oneself and each candidate from left to right, and
     ``vote`` is the expected vote. ``income`` is the lower end of the household's bracket, in
     dollars; ``tv_news`` is in days a week; ``town_size`` is in thousands.
+
+    Examples
+    --------
+    >>> len(fw.datasets.election())
+    944
     """
     types = {name: pd.CategoricalDtype(order, True) for name, order in _ELECTION_LEVELS.items()}
     return _read("election").astype(types)
@@ -98,6 +113,11 @@ def penguins() -> pd.DataFrame:
     """Measurements of 344 penguins near Palmer Station, Antarctica, with a few gaps. CC0.
 
     Collected by Kristen Gorman and the Palmer Station LTER.
+
+    Examples
+    --------
+    >>> len(fw.datasets.penguins())
+    344
     """
     return _read("penguins")
 
@@ -106,12 +126,28 @@ def tumours() -> pd.DataFrame:
     """Ten features of cell nuclei in 569 breast biopsies: mean, standard error and worst value.
 
     By W. Wolberg, O. Mangasarian, N. Street and W. Street, University of Wisconsin. CC BY 4.0.
+
+    Examples
+    --------
+    >>> len(fw.datasets.tumours())
+    569
     """
     return _read("tumours")
 
 
 def groups(name: str) -> dict[Hashable, list[str]]:
-    """The natural groups of columns of the data set of that name, for ``MFA``."""
+    """The natural groups of columns of the data set of that name, for ``MFA``.
+
+    Parameters
+    ----------
+    name : {"states", "election", "penguins", "tumours"}
+        The data set.
+
+    Examples
+    --------
+    >>> fw.datasets.groups("states")["crime"]
+    ['violent_crime', 'murder']
+    """
     if name not in _GROUPS:
         raise unknown("data set", name, _GROUPS)
     return {group: list(columns) for group, columns in _GROUPS[name].items()}

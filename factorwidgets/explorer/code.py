@@ -3,19 +3,16 @@
 import datetime
 import decimal
 import math
+import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..analysis.factor import Analysis
-from ..arrays import Mask
 from ..errors import InputError, plain, quote
-from ..options import Group, Options
-from ..tables.rows import choose_rows, read_weights
-from ..tables.source import Source
+from ..options import Group
+from ..results.declare import Call
 from .state import State
 
 _WIDTH = 88
@@ -34,48 +31,31 @@ class Code(str):
 
 def python_code(state: State, data: str = "data") -> str:
     """Bind ``analysis``, from the table named ``data``, and display the same view."""
-    writer = Writer()
-    source = state.analysis.solution.prepared.source
-    view = {**state.view.given(), "color": state.view.color}
-    if state.selected is not None:
-        view["selection"] = writer.rows(source, state.selected)
-    lines = [f"analysis = {writer.analysis(state.analysis, Code(data))}"]
-    lines.append(writer.call("analysis.explore", [], view))
-    return writer.program(lines)
+    writer, analysis = Writer(), state.analysis
+    made = writer.origin(analysis.origin(), Code(data))
+    shown = writer.call("analysis.explore", [], analysis.page.settings(state))
+    imports = [line for module, line in _IMPORTS.items() if module in writer.modules]
+    return "\n".join([*imports, *writer.classes, "", f"analysis = {made}", shown, ""])
 
 
 class Writer:
     """Writes values as source text. Every name from the data goes through ``repr``."""
 
     def __init__(self) -> None:
-        self._modules = {"fw"}
+        self.modules, self.classes = {"fw"}, list[str]()
 
-    def program(self, lines: list[str]) -> str:
-        imports = [line for module, line in _IMPORTS.items() if module in self._modules]
-        return "\n".join([*imports, "", *lines, ""])
-
-    def analysis(self, analysis: Analysis, data: Code) -> Code:
-        prepared = analysis.solution.prepared
-        options = self._options(prepared.options, prepared.source)
-        if analysis._parent is not None:
-            parent, group = analysis._parent
-            if isinstance(parent, Analysis):
-                own = f"{self.analysis(parent, data)}.separate[{self.literal(group)}]"
-            else:
-                own = f"{self.model(parent, data)}.{group}"
-            return self.call(f"{own}.refit", [], options)
-        if (records := getattr(analysis, "_records", None)) is not None:
-            options |= self._options(records.options, records.source)
-            return self.call(
-                "fw.CA.from_records", [data, list(records.rows), list(records.columns)], options
-            )
-        return self.call(f"fw.{analysis._rules.method}", [data], options)
-
-    def model(self, model: Any, data: Code) -> Code:
-        """A multiway analysis."""
-        options = {k: v for k, v in model._options.items() if not k.endswith("weights")}
-        options |= self._options(model._weights, model._source)
-        return self.call(f"fw.{type(model).__name__}", [data], options)
+    def origin(self, call: Call, data: Code) -> Code:
+        """A user's class is imported from its module, unless a notebook or function holds it."""
+        target, steps, arguments, keywords = call
+        path = "".join(f".{s}" if isinstance(s, str) else self.literal(s) for s in steps)
+        if isinstance(target, Call):
+            return self.call(self.origin(target, data) + path, [*arguments], keywords)
+        module, name = target.__module__, target.__name__
+        if module.startswith("factorwidgets."):
+            name = f"fw.{name}"
+        elif module != "__main__" and getattr(sys.modules.get(module), name, None) is target:
+            self.classes.append(f"from {module} import {name}")
+        return self.call(name + path, [data, *arguments], keywords)
 
     def call(
         self, function: str, arguments: list[Any], keywords: Mapping[str, Any], depth: int = 0
@@ -83,18 +63,6 @@ class Writer:
         parts = [self.literal(argument, depth + 1) for argument in arguments]
         parts += [f"{name}={self.literal(value, depth + 1)}" for name, value in keywords.items()]
         return _wrapped(f"{function}(", parts, ")", depth)
-
-    def rows(self, source: Source, rows: Mask) -> Any:
-        """Labels where they name exactly those rows, else a mask by position."""
-        labels = source.index[rows].tolist()
-        # True and False would be read as a mask.
-        if not any(isinstance(label, bool) for label in labels):
-            with suppress(InputError):
-                if np.array_equal(choose_rows(source, tuple(labels)), rows):
-                    return Code(self.literal(labels, 1))
-        self._modules.add("np")
-        positions = self.literal(np.flatnonzero(rows).tolist(), 1)
-        return Code(f"np.isin(np.arange({len(rows)}), {positions})")
 
     def literal(self, value: Any, depth: int = 0) -> str:
         value = plain(value)
@@ -126,6 +94,14 @@ class Writer:
 
     def _constructed(self, value: Any) -> str:
         match value:
+            case np.ndarray() if value.dtype == bool:
+                self.modules.add("np")
+                positions = self.literal(np.flatnonzero(value).tolist(), 1)
+                return f"np.isin(np.arange({len(value)}), {positions})"
+            case np.ndarray():
+                return self.literal(value.tolist(), 1)
+            case pd.Series():
+                return self._series(value)
             case pd.Timestamp():
                 zone = {"tz": str(value.tz)} if value.tz else {}
                 return self._from("pd", "Timestamp", [value.isoformat()], zone)
@@ -144,7 +120,7 @@ class Writer:
         raise InputError(f"The name {quote(value)} cannot be written as code. Rename it as text.")
 
     def _from(self, module: str, name: str, arguments: list[Any], keywords: Any = None) -> str:
-        self._modules.add(module)
+        self.modules.add(module)
         return self.call(f"{module}.{name}", arguments, keywords or {})
 
     def _series(self, values: "pd.Series[float]") -> Any:
@@ -154,37 +130,17 @@ class Writer:
             try:
                 labels = self.literal(index.tolist(), 2)
             except InputError:  # labels that are objects of the user's own classes
-                return values.tolist()
+                return self.literal(values.tolist(), 1)
             many = isinstance(index, pd.MultiIndex)
             keywords["index"] = Code(f"pd.MultiIndex.from_tuples({labels})" if many else labels)
-        self._modules.add("pd")
+        self.modules.add("pd")
         return self.call("pd.Series", [values.tolist()], keywords, 1)
-
-    def _options(self, options: Options, source: Source) -> dict[str, Any]:
-        written: dict[str, Any] = {}
-        for name, value in options.given().items():
-            if name == "supplementary_rows":
-                if (rows := choose_rows(source, value)).any():
-                    written[name] = self.rows(source, rows)
-            elif name == "base" and isinstance(value, pd.Series):
-                used = value.index.isin(source.index) | value.index.isin(source.columns)
-                written[name] = self._series(value[used].astype(float))
-            elif name == "base" and isinstance(value, np.ndarray):
-                written[name] = value.tolist()
-            elif isinstance(value, pd.Series | np.ndarray):
-                weights = pd.Series(read_weights(source, value, name, None), source.index)
-                by_label = isinstance(value, pd.Series)
-                written[name] = self._series(weights) if by_label else weights.tolist()
-            else:
-                is_list = isinstance(value, tuple) and not name.endswith("weights")
-                written[name] = list(value) if is_list else value
-        return written
 
 
 def _wrapped(opening: str, parts: list[str], closing: str, depth: int, fill: bool = False) -> Code:
     """On one line if it fits; else one part, or with ``fill`` several, on each line."""
     line = ", ".join(parts)
-    if len(line) + len(opening) + 4 * depth < _WIDTH - 22 and "\n" not in line:
+    if not parts or (len(line) + len(opening) + 4 * depth < _WIDTH - 22 and "\n" not in line):
         return Code(opening + line + closing)
     indent, lines = "    " * (depth + 1), list[str]()
     for part in parts:

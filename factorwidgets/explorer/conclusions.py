@@ -11,11 +11,9 @@ from .tables import table_node
 from .toggles import shows_influence
 
 
-def clusters_tab(
-    scene: SceneBuilder[State], state: State, context: ChartContext
-) -> list[Node | None]:
+def clusters_tab(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     clustering = context.clustering
-    k, tree = clustering.n_clusters, clustering._tree
+    k, tree = clustering.n_clusters, clustering.tree
     coloured = context.computed == "cluster"
 
     def described(state: State, count: int) -> int:
@@ -23,7 +21,7 @@ def clusters_tab(
 
     def select(state: State) -> State:
         now = ChartContext(state.analysis, state.view).clustering
-        return state.selecting(now._codes == described(state, now.n_clusters) - 1)
+        return state.selecting(now.codes == described(state, now.n_clusters) - 1)
 
     def recut(state: State, count: int) -> State:
         return state.viewed(clusters=count, color=context.computed_name("cluster"))
@@ -38,7 +36,7 @@ def clusters_tab(
         scene.control("check", "coloured", "colour the map", coloured, colour),
         scene.text("suggested", f"{clustering.suggested} suggested. {clustering!r}", "hint"),
     ]
-    names = context.source.row_names[clustering._nearest(number)]
+    names = context.source.row_names[clustering.typical[number - 1]]
     options = [(one, str(one)) for one in range(1, k + 1)]
     about = [
         scene.select(
@@ -47,10 +45,10 @@ def clusters_tab(
         scene.button("members", "Select its rows", select),
         scene.text("paragons", f"Most typical: {', '.join(map(text, names))}"),
     ]
-    found = clustering.describe(number)._filled()
+    found = clustering.describe(number).filled
     return [
         scene.box("tools", "bar", tools),
-        scene.box("tree", "row", panel_nodes(scene, state, context, {"dendrogram": DENDROGRAM})),
+        scene.box("tree", "row", panel_nodes(scene, state, context, DENDROGRAM)),
         scene.box("about", "bar", about),
         *(
             table_node(scene, state, f"cluster:{name}", table, name, size=6)
@@ -59,14 +57,12 @@ def clusters_tab(
     ]
 
 
-def stability_tab(
-    scene: SceneBuilder[State], state: State, context: ChartContext
-) -> list[Node | None]:
+def stability_tab(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     tools = [
         setting(scene, state, "check", "regions", "confidence regions"),
         setting(scene, state, "check", "test_axes", "test the axes"),
     ]
-    if context.mfa:
+    if context.balance:
         tools.append(setting(scene, state, "check", "influence", "influence of each group"))
         tools[-1]["value"] = shows_influence(context)
     tables = {}
@@ -74,8 +70,8 @@ def stability_tab(
         tables["bootstrap"] = context.bootstrap.axes
     if context.axes_test:
         tables["permutations"] = context.axes_test.table
-    if context.mfa and shows_influence(context):
-        tables["influence"] = context.mfa.influence()
+    if context.balance and shows_influence(context):
+        tables["influence"] = context.grouped.influence()
     hint = "Regions and the test each draw 200 random tables, after every refit."
     return [
         scene.box("tools", "bar", [*tools, scene.text("hint", hint, "hint")]),

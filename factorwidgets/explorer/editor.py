@@ -18,9 +18,7 @@ _NONE, _NEW = object(), object()
 _new_ids = (f"new{number}" for number in count())  # never used twice, even after an undo
 
 
-def group_editor(
-    scene: SceneBuilder[State], state: State, context: ChartContext
-) -> list[Node | None]:
+def group_editor(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     groups, search = context.prepared.options.groups, state.ui.get("columns", "")
     names, group_of = context.source.columns.tolist(), context.prepared.schema.group_of
     words, weights = search.casefold(), context.prepared.options.weight_columns
@@ -60,7 +58,7 @@ def group_editor(
     if len(found) > _MOST_COLUMNS:
         tools.append(scene.text("more", f"the first {_MOST_COLUMNS} of {len(found):,}", "hint"))
     lines = [
-        _group_line(scene, state.group_ids[name], name, group, context.mfa is not None)
+        _group_line(scene, state.group_ids[name], name, group, context.balance is not None)
         for name, group in groups.items()
         if len(groups) <= _MOST_GROUPS or (search and words in text(name).casefold())
     ]
@@ -72,7 +70,7 @@ def group_editor(
 
 
 def _group_line(
-    scene: SceneBuilder[State], group_id: str, name: Hashable, group: Group, weighed: bool
+    scene: SceneBuilder, group_id: str, name: Hashable, group: Group, weighed: bool
 ) -> Node:
     def changed(state: State, **fields: Any) -> State:
         groups, name = state.options["groups"], state.group_name(group_id)
@@ -125,7 +123,7 @@ def moved(state: State, columns: Sequence[Hashable], target: Any) -> State:
     """Move columns to the group with that id, a new one or none. A group left empty goes."""
     groups, leaving = state.options["groups"], set(columns)
     if target is _NEW:
-        taken = {*groups, *state.analysis.solution.prepared.source.columns}
+        taken = {*groups, *state.analysis.solution.source.columns}
         target = next(name for k in range(1, len(taken) + 2) if (name := f"group {k}") not in taken)
     elif target is not _NONE:
         target = state.group_name(target)
@@ -160,7 +158,7 @@ def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
     gone = state.options["groups"].keys() - groups.keys()
     options: dict[str, Any] = {"groups": groups}
     options["supplementary"] = tuple(n for n in state.options["supplementary"] if n not in gone)
-    if state.analysis._rules.by_group and state.options["exclude"]:
+    if state.analysis.solution.prepared.rules.by_group and state.options.get("exclude"):
         analysed = {column for group in groups.values() for column in group.columns}
         options["exclude"] = tuple(pair for pair in state.options["exclude"] if pair[0] in analysed)
     ids = {name: state.group_ids.get(name) or next(_new_ids) for name in groups}

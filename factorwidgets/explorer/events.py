@@ -26,7 +26,7 @@ class Scenes:
         self.latest = 0
         self._kept: dict[int, tuple[dict[str, Handler], set[str]]] = {}
 
-    def add(self, scene: SceneBuilder[Any]) -> None:
+    def add(self, scene: SceneBuilder) -> None:
         self.latest += 1
         self._kept[self.latest] = scene.handlers, scene.switches
         self._forget_before(self.latest - _KEPT_SCENES + 1)

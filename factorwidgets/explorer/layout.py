@@ -7,7 +7,6 @@ import numpy as np
 from ..charts.context import COMPUTED, ChartContext
 from ..charts.panel import text
 from ..errors import plural
-from ..methods.ca import CA
 from .panels import arrangement, panel_nodes
 from .scene import Node, SceneBuilder
 from .state import State
@@ -18,10 +17,10 @@ _MOST_AXES = 50
 _MOST_COLOUR_COLUMNS = 300
 
 
-def explorer_scene(scene: SceneBuilder[State], state: State) -> dict[str, Any]:
+def explorer_scene(scene: SceneBuilder, state: State) -> dict[str, Any]:
     context = ChartContext(state.analysis, state.view, state.selected)
-    places = arrangement(context, scene.width)
-    title = scene.text("title", state.analysis._headline(), "title")
+    places = arrangement(state.analysis, scene.width)
+    title = scene.text("title", state.analysis.headline, "title")
     side = scene.box("side", "side", _commentary(scene, state, context))
     return scene.build(
         scene.box(
@@ -35,13 +34,13 @@ def explorer_scene(scene: SceneBuilder[State], state: State) -> dict[str, Any]:
     )
 
 
-def _tools(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node]:
+def _tools(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node]:
     view, axes = state.view, context.axes
     count = len(axes.spectrum) + (0 if axes.complete else 5)
     numbers = sorted({*range(1, min(count, _MOST_AXES) + 1), *(axis + 1 for axis in context.shown)})
     if scene.offline:
         numbers = numbers[: axes.n_axes]
-    options = [(number, context.axis_name(number - 1, brief=True)) for number in numbers]
+    options = [(number, context.analysis.axis_title(number, brief=True)) for number in numbers]
     nodes = [scene.select("x", "x", options, view.x, lambda s, x: s.viewed(x=x))]
     if not context.flat:
         nodes.append(scene.select("y", "y", options, view.y, lambda s, y: s.viewed(y=y)))
@@ -62,7 +61,7 @@ def _mirror(name: str) -> Any:
     return mirror
 
 
-def _colour(scene: SceneBuilder[State], state: State, context: ChartContext) -> Node:
+def _colour(scene: SceneBuilder, state: State, context: ChartContext) -> Node:
     """Of very many columns: those that are not active numbers first, then the ``find`` matches."""
     source = context.source
     positions = np.flatnonzero(~source.is_empty)
@@ -85,9 +84,9 @@ def _colour(scene: SceneBuilder[State], state: State, context: ChartContext) -> 
     )
 
 
-def _missing_rule(scene: SceneBuilder[State], state: State, context: ChartContext) -> Node | None:
+def _missing_rule(scene: SceneBuilder, state: State, context: ChartContext) -> Node | None:
     has_missing = context.prepared.table.has_gaps
-    if scene.offline or not has_missing or context.method == "CA" or context.prepared.imposed:
+    if scene.offline or not has_missing or context.of_counts or context.prepared.imposed:
         return None
     rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
     rules |= {"raise": "refuse"} if state.options["missing"] == "raise" else {}
@@ -97,24 +96,16 @@ def _missing_rule(scene: SceneBuilder[State], state: State, context: ChartContex
     )
 
 
-def _commentary(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node]:
+def _commentary(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node]:
     analysis = state.analysis
-    noun = "group" if context.mfa else "column"
+    noun = "group" if context.balance else "column"
     hint = f"Switch a {noun} off to see what it does to the map. Drag over rows to select them; "
     hint += "hold Ctrl or ⌘ and scroll to zoom."
     hint += " The text below describes the first view." if scene.offline else ""
     lines = {"change": (state.message, "status") if state.message else (hint, "hint")}
-    share = 100 * analysis._spectrum[context.shown].sum() / analysis.total_inertia
-    held = f"{'This axis holds' if context.flat else 'These axes hold'} {share:.1f}% of the inertia"
-    if context.adjusted:
-        values, between = context.adjusted
-        shown = 100 * values[[axis for axis in context.shown if axis < len(values)]].sum()
-        held += f"; adjusted, {shown / between:.1f}% (Greenacre) or "
-        held += f"{shown / values.sum():.1f}% (Benzécri)"
-    lines["share"] = (f"{held}.", "plain")
-    if isinstance(analysis, CA):
-        lines["strength"] = (f"{analysis._strength()}.", "plain")
-    if context.mfa and shows_influence(context):
+    found = analysis.findings([axis + 1 for axis in context.shown], "explorer")
+    lines |= {heading: (words, "plain") for heading, words in found.items()}
+    if context.balance and shows_influence(context):
         lines["influence"] = (
             "Δ beside a switch: how much each of these axes changes without that group (1 − |r|).",
             "hint",

@@ -1,68 +1,48 @@
-"""Which panels each method shows, where, and what gestures on them do."""
+"""Where the declared charts go, and what gestures on them do."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 from ..arrays import Mask
-from ..charts import maps, summaries
+from ..charts import catalogue
 from ..charts.context import ChartContext
-from ..charts.dendrogram import dendrogram
 from ..charts.panel import Panel
+from ..results.declare import Chart, FactorResult
 from .scene import Node, SceneBuilder, Slot, map_height
 from .state import State
 
-DRAW: dict[str, Callable[[ChartContext, tuple[int, int]], Panel]] = {
-    "rows": maps.rows,
-    "columns": maps.columns,
-    "categories": maps.categories,
-    "variables": maps.variables,
-    "groups": maps.groups,
-    "biplot": maps.biplot,
-    "partial_rows": maps.partial_rows,
-    "partial_categories": maps.partial_categories,
-    "partial_axes": maps.partial_axes,
-    "scree": summaries.scree,
-    "rv": summaries.rv,
-    "cells": summaries.cells,
-    "dendrogram": dendrogram,
-}
-DENDROGRAM = Slot(1, 280)
+DENDROGRAM = {catalogue.DENDROGRAM.name: (catalogue.DENDROGRAM, Slot(1, 280))}
+Slots = dict[str, tuple[Chart, Slot]]
 
 
-def arrangement(context: ChartContext, width: int) -> dict[str, dict[str, Slot]]:
+def arrangement(analysis: FactorResult, width: int) -> dict[str, Slots]:
     """The panels of the ``main`` row, the ``lower`` row, and each tab that has any."""
-    analysis = context.analysis
-    tall = map_height(width)
-    half, whole = Slot(0.5, tall), Slot(1, tall + 110)
-    has_columns, has_categories = len(analysis.columns) > 0, len(analysis.categories) > 0
-    if context.method == "CA":
-        cells = hasattr(analysis, "chi2")
-        main = {"biplot": Slot(0.56, tall + 70), "cells": Slot(0.44, tall + 70)}
-        return {"main": main if cells else {"biplot": whole}, "lower": {"scree": Slot(0.45, 170)}}
+    places: dict[str, list[Chart]] = {"main": [], "lower": []}
+    for chart in analysis.charts():
+        no_room = chart.place == "main" and len(places["main"]) == 2
+        if place := chart.name.capitalize() if no_room else chart.place:
+            places.setdefault(place, []).append(chart)
 
-    second = "columns" if has_columns and context.method != "MCA" else "categories"
-    places = {"main": {"rows": half, second: half}, "lower": {"scree": Slot(0.45, 170)}}
-    if context.method != "PCA":
-        links = "groups" if context.mfa else "variables"
-        places["lower"] = {links: Slot(min(0.37, 300 / width), 225), "scree": Slot(0.34, 225)}
-    places["Biplot"] = {"biplot": whole}
-    if has_columns and has_categories and context.method != "PCA":
-        other = "categories" if second == "columns" else "columns"
-        places[other.capitalize()] = {other: whole}
-    if context.mfa:
-        partial = {"partial_rows": half, "partial_categories": half}
-        places["Partial points"] = partial if has_categories else {"partial_rows": whole}
-        places["Partial axes"] = {"partial_axes": half, "rv": half}
-    return places
+    def slot(chart: Chart, place: str) -> Slot:
+        alone, tall = len(places[place]) == 1, map_height(width)
+        if place == "lower":
+            is_map = "x" in chart.arguments
+            return (
+                Slot(0.45, 170) if alone else Slot(min(0.37, 300 / width) if is_map else 0.34, 225)
+            )
+        return Slot(1, tall + 110) if alone else Slot(chart.span, tall + chart.taller)
+
+    return {
+        place: {c.name: (c, slot(c, place)) for c in charts} for place, charts in places.items()
+    }
 
 
 def panel_nodes(
-    scene: SceneBuilder[State], state: State, context: ChartContext, slots: dict[str, Slot]
+    scene: SceneBuilder, state: State, context: ChartContext, slots: Slots
 ) -> list[Node]:
-    panels = [(DRAW[name](context, scene.size(slot)), slot) for name, slot in slots.items()]
+    panels = [(chart.draw(context, scene.size(slot)), slot) for chart, slot in slots.values()]
     return [
-        scene.panel(panel, slot, **gestures(panel, context, state.group_ids))
-        for panel, slot in panels
+        scene.panel(one, slot, **gestures(one, context, state.group_ids)) for one, slot in panels
     ]
 
 
@@ -120,6 +100,8 @@ def _chosen(state: State, rows: Mask, add: bool) -> State:
 
 
 def _pick_axis(state: State, value: dict[str, Any]) -> State:
-    if not value["id"] or state.analysis.n_components == 1 == len(state.analysis._spectrum):
+    if not value["id"] or state.analysis.n_components == 1 == len(
+        state.analysis.solution.eigenvalues
+    ):
         return state
     return state.viewed(**{"x" if value["add"] else "y": int(value["id"].removeprefix("dim"))})

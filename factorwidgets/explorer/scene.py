@@ -6,13 +6,12 @@ that it is given, which earlier events may have changed. A key stands for one ta
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..charts.panel import Marks, Panel, length
 
-S = TypeVar("S")
 Node = dict[str, Any]
 
 GAP = 10
@@ -40,7 +39,7 @@ class Slot(NamedTuple):
     height: int
 
 
-class SceneBuilder(Generic[S]):
+class SceneBuilder:
     """Builds one scene. Handlers take the state and the event's value, and return a new state."""
 
     def __init__(
@@ -52,7 +51,7 @@ class SceneBuilder(Generic[S]):
     ) -> None:
         self._plot_size = plot_size
         self.width, self.can_undo, self.offline = width, can_undo, offline
-        self.handlers: dict[str, Callable[[S, Any], S | Download]] = {}
+        self.handlers: dict[str, Callable[[Any, Any], Any]] = {}
         self.switches: set[str] = set()
         self.panels: list[Panel] = []
         self._buffer = bytearray()
@@ -60,7 +59,7 @@ class SceneBuilder(Generic[S]):
     def build(self, *nodes: Node | None) -> dict[str, Any]:
         return {"root": self.box("root", "stack", nodes), "buffer": bytes(self._buffer)}
 
-    def on(self, key: str, handle: Callable[[S, Any], S | Download]) -> None:
+    def on(self, key: str, handle: Callable[[Any, Any], Any]) -> None:
         assert key not in self.handlers, f"two controls have the key {key!r}"
         self.handlers[key] = handle
 
@@ -77,7 +76,7 @@ class SceneBuilder(Generic[S]):
         key: str,
         label: str,
         value: Any,
-        handle: Callable[[S, Any], Any],
+        handle: Callable[[Any, Any], Any],
         **more: Any,
     ) -> Node:
         """A ``switch``, ``check``, ``range``, ``input`` or ``tab``."""
@@ -92,7 +91,7 @@ class SceneBuilder(Generic[S]):
         label: str,
         options: Sequence[tuple[Any, str]],
         value: Any,
-        handle: Callable[[S, Any], Any],
+        handle: Callable[[Any, Any], Any],
         **more: Any,
     ) -> Node:
         """``options`` pairs values, of any type, with their texts."""
@@ -103,7 +102,9 @@ class SceneBuilder(Generic[S]):
             "select", key, label, chosen, lambda s, at: handle(s, values[at]), **more
         )
 
-    def button(self, key: str, label: str, handle: Callable[[S], Any] | None, **more: Any) -> Node:
+    def button(
+        self, key: str, label: str, handle: Callable[[Any], Any] | None, **more: Any
+    ) -> Node:
         """Without a handler, the widget itself answers the key."""
         if handle is not None:
             self.on(key, lambda state, _: handle(state))
@@ -122,7 +123,7 @@ class SceneBuilder(Generic[S]):
         width = (self.width + GAP) * span - GAP - pad["left"] - pad["right"]
         return max(int(width), 60), slot.height - pad["top"] - pad["bottom"]
 
-    def panel(self, panel: Panel, slot: Slot, **gestures: Callable[[S, Any], S]) -> Node:
+    def panel(self, panel: Panel, slot: Slot, **gestures: Callable[[Any, Any], Any]) -> Node:
         """``gestures`` handle ``pick``, ``brush``, ``zoom`` and ``move``."""
         self.panels.append(panel)
         key = f"panel:{panel.name}"

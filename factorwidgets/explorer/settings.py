@@ -8,7 +8,7 @@ from .state import State
 
 
 def setting(
-    scene: SceneBuilder[State], state: State, kind: str, name: str, label: str, **more: Any
+    scene: SceneBuilder, state: State, kind: str, name: str, label: str, **more: Any
 ) -> Node:
     """A control for one setting of the view."""
     value = getattr(state.view, name)

@@ -1,45 +1,30 @@
-"""The explorer's state, and the step from one state to the next: refit, align, explain."""
+"""The state of a widget, and the page that an analysis declares for it."""
 
-from collections.abc import Hashable, Mapping
+import copy
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
-
-from ..analysis.factor import Analysis
-from ..arrays import Floats, Mask
-from ..charts.context import with_axes
-from ..charts.panel import text
+from ..arrays import Mask
 from ..charts.view import View
-from ..errors import InputError, plural
-from ..options import row_choice
-from ..tables.rows import choose_rows
-
-_COMPARED_ROWS = 5_000
-_KEEP_ORIENTATION = {"flip", "n_components"}
+from ..errors import InputError, unknown
+from ..results.declare import Result, refitted
+from .scene import SceneBuilder
 
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """Handlers only edit ``options``, ``view`` and ``selected``; ``apply_edits`` does the rest."""
+    """Handlers edit all but ``analysis``; ``apply_edits`` then makes that follow ``options``."""
 
-    analysis: Any  # an Analysis; None in the undo history, which should not keep results alive
+    analysis: Any  # None in the undo history, which should not keep results alive
     options: Mapping[str, Any]
-    view: View
-    first_axes: int  # the axes kept at the start, which clusters go on using
-    group_ids: Mapping[
-        Hashable, str
-    ]  # by name; a group keeps its id when it is renamed or moves up
+    shown: Mapping[str, Any]  # the page's own settings
+    group_ids: Mapping[Hashable, str]  # a group keeps its id when it is renamed or moves up
+    view: View = field(default_factory=View)
     selected: Mask | None = None
     ui: Mapping[str, Any] = field(default_factory=dict)  # paging, searches: outside undo and code
     message: str = ""
-    realign: bool = False
-
-    @classmethod
-    def of(cls, analysis: Analysis, view: View) -> Self:
-        options = analysis.solution.prepared.options
-        ids = {name: str(number) for number, name in enumerate(options.groups)}
-        return cls(analysis, dict(vars(options)), view, options.n_components, ids)
+    realign: bool = False  # whether the next refit may turn an axis round
 
     def group_name(self, group_id: str) -> Hashable:
         """The present name of a group that was clicked in this scene or an earlier one."""
@@ -49,8 +34,15 @@ class State:
         raise InputError("That group has been removed. Undo brings it back.")
 
     def refitted(self, **options: Any) -> Self:
-        realign = self.realign or bool(options.keys() - _KEEP_ORIENTATION)
+        realign = self.realign or self.moves_axes(options)
         return replace(self, options={**self.options, **options}, realign=realign)
+
+    def moves_axes(self, changes: Mapping[str, Any]) -> bool:
+        """Whether those options change more than the number of axes and their signs."""
+        return any(self.analysis.options.declared[name].redo != "signs" for name in changes)
+
+    def showing(self, **settings: Any) -> Self:
+        return replace(self, shown={**self.shown, **settings})
 
     def viewed(self, **settings: Any) -> Self:
         """Other axes make another map, without the zoom, dragged labels and message."""
@@ -68,116 +60,74 @@ class State:
 
     def differs(self, other: "State") -> bool:
         """Whether undo should stop between the two."""
-        return (
-            self.options is not other.options
-            or self.selected is not other.selected
-            or replace(self.view, tab=None) != replace(other.view, tab=None)
+        same = self.options is other.options and self.selected is other.selected
+        return not same or (self.shown, replace(self.view, tab=other.view.tab)) != (
+            other.shown,
+            other.view,
         )
 
     def remembered(self) -> Self:
         return replace(self, analysis=None, message="")
 
-    def restored(self, past: "State") -> Self:
+    def restored(self, past: "State") -> "State":
         view = replace(past.view, tab=self.view.tab)
-        kept = {
-            name: getattr(past, name) for name in ("options", "group_ids", "selected", "realign")
-        }
-        return replace(self, view=view, **kept)
+        return replace(past, analysis=self.analysis, view=view, ui=self.ui, message=self.message)
 
 
-def opening_state(analysis: Analysis, settings: Mapping[str, Any]) -> State:
-    """The rows take the colours of a supplementary variable with few levels, unless told."""
-    first = state = State.of(analysis, View())
-    view = dict(settings)
-    for name in ("supplementary", "supplementary_rows", "selection"):
-        if name in view:
-            state = assigned(state, name, view.pop(name))
-    state = apply_edits(first, state)
-    state = apply_edits(state, state.viewed(**view))
-    prepared = state.analysis.solution.prepared
-    table = prepared.table
-    fitting = ~prepared.active[table.categorical] & (table.sizes > 1) & (table.sizes <= 8)
-    if "color" in view or not fitting.any():
-        return state
-    return state.viewed(color=prepared.source.columns[table.categorical[fitting][0]])
+@dataclass(frozen=True)
+class Page:
+    """What a widget shows of an analysis.
 
+    Its traits are some of the analysis's ``options``, and its own settings, whose first values are
+    ``shown``. ``change`` words how a refit differs from the analysis before it.
+    """
 
-def assigned(state: State, name: str, value: Any) -> State:
-    """The state with one of the explorer's traits set."""
-    if name == "selection":
-        return state.selecting(
-            choose_rows(state.analysis.solution.prepared.source, row_choice(value))
-        )
-    if name.startswith("supplementary"):
-        return state.refitted(**{name: value})
-    return state.viewed(**{name: value})
+    scene: Callable[[SceneBuilder, State], dict[str, Any]]
+    options: tuple[str, ...] = ()
+    shown: Mapping[str, Any] = field(default_factory=dict)
+    change: Callable[[Any, Any], str] = lambda old, new: ""
 
+    def opening(self, analysis: Result, settings: Mapping[str, Any]) -> State:
+        """The first state. The settings of the view come last, since a refit can reset them."""
+        ids = {name: str(at) for at, name in enumerate(analysis.options.get("groups", ()))}
+        first = state = State(analysis, dict(analysis.options), self.shown, ids)
+        view = {name: value for name, value in settings.items() if self.is_of_view(name)}
+        for name in (name for name in settings if name not in view):
+            state = self.assigned(state, name, settings[name])
+        state = self.apply_edits(first, state)
+        return self.apply_edits(state, state.viewed(**view))
 
-def apply_edits(old: State, new: State) -> State:
-    """Make ``new.analysis`` the analysis that its options and axes ask for."""
-    analysis, view, message = old.analysis, new.view, new.message
-    changes = {name: value for name, value in new.options.items() if value is not old.options[name]}
-    if changes:
-        flip = () if new.realign else new.options["flip"]
-        analysis = analysis._refit({**changes, "flip": flip})
-        if (view.x, view.y) == (old.view.x, old.view.y) and max(
-            view.x, view.y
-        ) > analysis.n_components:
-            view = replace(view, x=1, y=2)
-        if changes.keys() - _KEEP_ORIENTATION:
-            correlations = analysis.solution.axes.correlations_with(
-                old.analysis.solution.axes, _COMPARED_ROWS
-            )
-            if new.realign and len(mirrored := np.flatnonzero(correlations.diagonal() < -1e-9)):
-                analysis = analysis._refit({"flip": (mirrored + 1).tolist()})
-            message = _what_changed(old.analysis, analysis, np.abs(correlations), view)
-            view = replace(view, zoom={}) if new.realign else view
-    analysis = with_axes(analysis, view.x, view.y)
-    if view.cluster_axes is None and (
-        view.color in ("cluster", "(cluster)") or view.tab == "Clusters"
-    ):
-        view = replace(view, cluster_axes=new.first_axes)
-    options = new.options
-    if analysis is not old.analysis:
-        options = dict(vars(analysis.solution.prepared.options))
-    return replace(
-        new, analysis=analysis, options=options, view=view, message=message, realign=False
-    )
+    def is_of_view(self, name: str) -> bool:
+        return name in ("zoom", "moved")
 
+    def assigned(self, state: State, name: str, value: Any) -> State:
+        """The state with one of the widget's traits set."""
+        if name in self.options:
+            return state.refitted(**{name: value})
+        if name not in self.shown:
+            raise unknown("setting", name, [*self.options, *self.shown])
+        return state.showing(**{name: value})
 
-def _what_changed(old: Analysis, new: Analysis, strengths: Floats, view: View) -> str:
-    """``Without liking: dim 1 is the same axis (r = 0.98); dim 2 is new.``"""
-    before, after = old.solution.prepared, new.solution.prepared
+    def traits(self, state: State, old: State | None) -> dict[str, Any]:
+        """The values of the widget's traits; at least those that differ from ``old``'s."""
+        return {name: copy.deepcopy(state.options[name]) for name in self.options} | {**state.shown}
 
-    def names(these: Any, those: Any) -> str:
-        found = [text(name) for name in these if name not in those]
-        return ", ".join(found[:3]) + (f" and {len(found) - 3:,} more" if len(found) > 3 else "")
+    def settings(self, state: State) -> dict[str, Any]:
+        """The keywords of ``explore`` that give this view."""
+        own = {name: value for name, value in state.shown.items() if value != self.shown[name]}
+        return own | state.view.given()
 
-    was, now = before.options.supplementary, after.options.supplementary
-    causes = []
-    if before.options.groups is after.options.groups:
-        causes += [f"without {gone}"] if (gone := names(now, was)) else []
-        causes += [f"with {back}"] if (back := names(was, now)) else []
-    else:
-        causes.append("with the groups as edited")
-    if before.options.missing != after.options.missing:
-        causes.append(f"with missing={after.options.missing!r}")
-    if moved := int(after.rows.active.sum() - before.rows.active.sum()):
-        causes.append(
-            "with " + plural(abs(moved), f"{'more' if moved > 0 else 'fewer'} active row")
-        )
-    cause = ", ".join(causes) or "after the refit"
+    def apply_edits(self, old: State, new: State) -> State:
+        """Make ``new.analysis`` the analysis that its options and its view ask for."""
+        changes = {name: one for name, one in new.options.items() if one is not old.options[name]}
+        new = self.follow(old, new, changes)
+        options = new.options if new.analysis is old.analysis else dict(new.analysis.options)
+        return replace(new, options=options, realign=False)
 
-    effects = []
-    for axis in (view.x, view.y) if new.n_components > 1 else (1,):
-        if axis > len(strengths):
-            continue
-        best = int(strengths[axis - 1].argmax())
-        r = strengths[axis - 1, best]
-        former = "the same axis" if best == axis - 1 else f"the former dim {best + 1}"
-        if r < 0.7:
-            effects.append(f"dim {axis} is new")
-        else:
-            close = former if r >= 0.9 else f"close to the former dim {best + 1}"
-            effects.append(f"dim {axis} is {close} (r = {r:.2f})")
-    return f"{cause[0].upper()}{cause[1:]}: {'; '.join(effects)}."
+    def follow(self, old: State, new: State, changes: Mapping[str, Any]) -> State:
+        """Refit with the options that have changed, if any have."""
+        if not changes:
+            return new
+        analysis = refitted(old.analysis, **changes)
+        message = self.change(old.analysis, analysis)
+        return replace(new, analysis=analysis, message=message, view=View())

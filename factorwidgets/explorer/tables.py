@@ -11,7 +11,6 @@ from ..charts.panel import text
 from .scene import Download, Node, SceneBuilder
 
 NO_NOTES = "The table was analysed as it is."
-TABLE_TITLES = {"lg": "Lg", "rv": "RV"}
 _PAGE = 12
 _UNSORTED = None, False, 0  # the column sorted on, whether downwards, and the page
 _MOST_SORTED_TEXTS = 200_000
@@ -33,7 +32,7 @@ def cell(value: Any, column: str = "") -> str:
 
 
 def table_node(
-    scene: SceneBuilder[Any],
+    scene: SceneBuilder,
     state: Any,
     key: str,
     table: pd.DataFrame,
@@ -127,16 +126,9 @@ def results_table(analysis: Any, name: str, axes: list[int] | None = None) -> pd
     columns = {
         f"{aid} {axis + 1}": elements.array(aid)[:, axis]
         for aid in ("coord", "contrib", "cos2", "vtest")
-        if hasattr(type(elements), aid)
+        if aid in dir(elements)
         for axis in axes or range(analysis.n_components)
     }
     columns["supplementary"] = elements.array("supplementary")
-    index = analysis.solution.prepared.source.row_names if name == "rows" else elements.labels
+    index = analysis.solution.source.row_names if name == "rows" else elements.labels
     return pd.DataFrame(columns, index=index, copy=False)
-
-
-def table_names(analysis: Any) -> list[str]:
-    """The results that the analysis has."""
-    names = [name for name in ("rows", "columns", "categories") if len(getattr(analysis, name))]
-    extra = {"MFA": ["variables", "groups", "lg", "rv"], "CA": []}
-    return [*names, *extra.get(analysis._rules.method, ["variables"]), "eigenvalues"]

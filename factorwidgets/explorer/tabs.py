@@ -11,30 +11,29 @@ from ..charts import render
 from ..charts.context import ChartContext
 from ..charts.panel import text
 from ..charts.view import LAYERS
-from ..errors import plural
+from ..errors import plural, unknown
 from .code import python_code
 from .conclusions import clusters_tab, stability_tab
 from .editor import group_editor
-from .panels import DENDROGRAM, DRAW, panel_nodes
-from .scene import Download, Node, SceneBuilder, Slot
+from .panels import DENDROGRAM, Slots, panel_nodes
+from .scene import Download, Node, SceneBuilder
 from .settings import setting
 from .state import State
-from .tables import NO_NOTES, TABLE_TITLES, csv_download, results_table, table_names, table_node
+from .tables import NO_NOTES, csv_download, results_table, table_node
 
-Places = dict[str, dict[str, Slot]]
-Content = Callable[[SceneBuilder[State], State, ChartContext], list[Node | None]]
+Places = dict[str, Slots]
+Content = Callable[[SceneBuilder, State, ChartContext], list[Node | None]]
 _LONGEST_CODE = 20_000
+_PICTURE_TABS = "Biplot", "Columns", "Categories", "Partial points", "Partial axes"  # may be absent
 
 
 def tab_nodes(
-    scene: SceneBuilder[State], state: State, context: ChartContext, places: Places
+    scene: SceneBuilder, state: State, context: ChartContext, places: Places
 ) -> list[Node | None]:
     """The row of tabs, and the open one's content."""
 
     def pictures(name: str) -> Content:
-        def content(
-            scene: SceneBuilder[State], state: State, context: ChartContext
-        ) -> list[Node | None]:
+        def content(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
             scaling = _scaling(scene, state) if name == "Biplot" else None
             return [
                 scaling,
@@ -56,7 +55,9 @@ def tab_nodes(
         "Code": _code,
         "Export": lambda scene, state, context: _export(scene, state, context, places),
     }
-    if not state.analysis._in_memory:
+    if state.view.tab not in (None, *tabs, *_PICTURE_TABS):
+        raise unknown("choice of tab called", state.view.tab, tabs)
+    if not context.solution.in_memory:
         del tabs["Clusters"], tabs["Stability"]
     counts = {"Notes": len(state.analysis.notes)}
     counts["Selection"] = 0 if state.selected is None else int(state.selected.sum())
@@ -81,18 +82,18 @@ def _open_tab(name: str, state: State, on: bool) -> State:
     return state.viewed(tab=name if on or state.view.tab != name else None)
 
 
-def _scaling(scene: SceneBuilder[State], state: State) -> Node:
+def _scaling(scene: SceneBuilder, state: State) -> Node:
     join = setting(scene, state, "check", "join", "join ordered levels")
     return scene.box("biplot", "bar", [setting(scene, state, "select", "scaling", "scaling"), join])
 
 
 def _axis_description(
-    scene: SceneBuilder[State], state: State, context: ChartContext
+    scene: SceneBuilder, state: State, context: ChartContext
 ) -> list[Node | None]:
     sides = []
     for axis in context.shown:
-        found = state.analysis.describe(axis + 1)._filled()
-        nodes = [scene.text("axis", context.axis_name(axis), "heading")]
+        found = state.analysis.describe(axis + 1).filled
+        nodes = [scene.text("axis", context.analysis.axis_title(axis + 1), "heading")]
         nodes += [table_node(scene, state, f"dim{axis}:{n}", t, n, size=6) for n, t in found]
         nodes += [] if found else [scene.text("none", "Nothing is linked with it at the 5% level.")]
         sides.append(scene.box(f"dim{axis}", "side", nodes))
@@ -100,9 +101,9 @@ def _axis_description(
     return [scene.box("axes", "row", sides), scene.text("hint", hint, "hint")]
 
 
-def _tables(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node | None]:
+def _tables(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     name, among = _chosen_table(state)
-    options = [(one, TABLE_TITLES.get(one, one)) for one in table_names(state.analysis)]
+    options = list(state.analysis.tables().items())
     tools = [scene.select("table", "table", options, name, lambda s, one: s.browsing(table=one))]
     linked: dict[str, Any] = {}
     if name == "rows":
@@ -123,8 +124,8 @@ def _tables(scene: SceneBuilder[State], state: State, context: ChartContext) -> 
 
 def _chosen_table(state: State) -> tuple[str, Ints | None]:
     """Its name, and the lines wanted if not all are."""
-    names = table_names(state.analysis)
-    name = chosen if (chosen := state.ui.get("table")) in names else names[0]
+    names = list(state.analysis.tables())
+    name = chosen if (chosen := state.ui.get("table", "")) in names else names[0]
     if name != "rows" or not state.ui.get("only"):
         return name, None
     return name, np.flatnonzero([] if state.selected is None else state.selected)
@@ -151,32 +152,30 @@ def _movable(state: State) -> tuple[Mask, Mask]:
     return selected & prepared.rows.active, out & selected if (out & selected).any() else out
 
 
-def _move_rows(state: State, column_products: bool) -> State:
+def _move_rows(state: State, back: bool) -> State:
     rows, out = (
-        _movable(state)[column_products],
+        _movable(state)[back],
         state.analysis.solution.prepared.chosen_supplementary,
     )
     if not rows.any():
         return state
-    return state.refitted(supplementary_rows=out & ~rows if column_products else out | rows)
+    return state.refitted(supplementary_rows=out & ~rows if back else out | rows)
 
 
-def _selection(
-    scene: SceneBuilder[State], state: State, context: ChartContext
-) -> list[Node | None]:
+def _selection(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     selected, roles = state.selected, context.prepared.rows
     leaving, returning = (int(rows.sum()) for rows in _movable(state))
     tools = [
         scene.button(
             "set aside",
             "Make supplementary",
-            partial(_move_rows, column_products=False),
+            partial(_move_rows, back=False),
             disabled=not leaving,
         ),
         scene.button(
             "restore",
             f"Restore {plural(returning, 'row')}" if returning else "Restore rows",
-            partial(_move_rows, column_products=True),
+            partial(_move_rows, back=True),
             disabled=not returning,
         ),
         scene.button(
@@ -191,17 +190,17 @@ def _selection(
     more = f" and {selected.sum() - 12:,} more" if selected.sum() > 12 else ""
     nodes.append(scene.text("names", ", ".join(map(text, names)) + more))
     usable = selected & ~roles.aside & (roles.weights(selected) > 0)
-    if not state.analysis._in_memory:
+    if not context.solution.in_memory:
         return [*nodes, scene.text("sample", "These are rows of the sample only.", "hint")]
     if not usable.any() or not (roles.active & ~selected).any():
         return nodes
-    found = state.analysis.describe_rows(selected)._filled()
+    found = state.analysis.describe_rows(selected).filled
     heading = "What sets them apart" if found else "Nothing sets them apart at the 5% level."
     nodes.append(scene.text("heading", heading, "heading"))
     return nodes + [table_node(scene, state, f"apart:{n}", t, n, size=8) for n, t in found]
 
 
-def _display(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node | None]:
+def _display(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     def control(kind: str, name: str, label: str, **more: Any) -> Node:
         return setting(scene, state, kind, name, label, **more)
 
@@ -236,7 +235,10 @@ def _display(scene: SceneBuilder[State], state: State, context: ChartContext) ->
             control("range", "label_size", "label size", min=8, max=18, step=1),
         ],
     }
-    if context.method == "CA":
+    declared = state.analysis.options.declared.items()
+    if own := [_option(scene, state, name, one.choices) for name, one in declared if one.choices]:
+        lines["Method"] = own
+    if context.of_counts:
         lines["Biplot"] = _scaling(scene, state)["children"][:1]
     return [
         scene.box(name, "bar", [scene.text("name", name, "term"), *nodes])
@@ -244,12 +246,24 @@ def _display(scene: SceneBuilder[State], state: State, context: ChartContext) ->
     ]
 
 
-def _notes(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node | None]:
+def _option(scene: SceneBuilder, state: State, name: str, choices: tuple[Any, ...]) -> Node:
+    """A control for one of the method's own options."""
+    key, value = f"option:{name}", state.options[name]
+
+    def refit(state: State, value: Any) -> State:
+        return state.refitted(**{name: value})
+
+    if isinstance(value, bool):
+        return scene.control("check", key, name, value, refit)
+    return scene.select(key, name, [(one, text(one)) for one in choices], value, refit)
+
+
+def _notes(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     notes = state.analysis.notes or [NO_NOTES]
     return [scene.text(f"note{at}", note) for at, note in enumerate(notes)]
 
 
-def _code(scene: SceneBuilder[State], state: State, context: ChartContext) -> list[Node | None]:
+def _code(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
     code = python_code(state)
     if len(code) > _LONGEST_CODE:
         words = f"The code has {len(code):,} characters. Download it, or call explorer.code()."
@@ -266,11 +280,11 @@ def _code(scene: SceneBuilder[State], state: State, context: ChartContext) -> li
 
 
 def _export(
-    scene: SceneBuilder[State], state: State, context: ChartContext, places: Places
+    scene: SceneBuilder, state: State, context: ChartContext, places: Places
 ) -> list[Node | None]:
     slots = {name: slot for place in places.values() for name, slot in place.items()}
     if state.view.cluster_axes is not None:  # once clusters have been shown
-        slots["dendrogram"] = DENDROGRAM
+        slots |= DENDROGRAM
 
     def chosen(state: State) -> str:
         return name if (name := state.ui.get("export", "")) in slots else next(iter(slots))
@@ -283,7 +297,8 @@ def _export(
     def save(kind: str, mime: str) -> Any:
         def picture(state: State) -> Download:
             name, now = chosen(state), ChartContext(state.analysis, state.view, state.selected)
-            spec = render.specification([DRAW[name](now, scene.size(slots[name]))])
+            chart, slot = slots[name]
+            spec = render.specification([chart.draw(now, scene.size(slot))])
             return Download(f"{name}.{kind}", mime, render.picture(spec, kind, scale=3))
 
         return scene.button(kind, kind.upper(), picture)

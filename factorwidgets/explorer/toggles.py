@@ -8,7 +8,6 @@ import numpy as np
 from ..arrays import Ints
 from ..charts.context import ChartContext
 from ..charts.panel import text
-from ..tables.schema import Kind
 from .scene import Node, SceneBuilder
 from .state import State
 
@@ -43,8 +42,11 @@ def toggles(
     found = []
     for number, (name, positions) in groups[:most]:
         active = name not in prepared.options.supplementary
-        active = active if context.mfa else bool(prepared.active[positions].any())
-        colour, locked = context.group_colour(number), not (context.mfa or usable[positions].any())
+        active = active if context.balance else bool(prepared.active[positions].any())
+        colour, locked = (
+            context.group_colour(number),
+            not (context.balance or usable[positions].any()),
+        )
         found.append(Toggle(name, number, len(positions), colour, active, locked))
     for position in loose[: None if most is None else most - len(found)].tolist():
         look = (
@@ -64,7 +66,7 @@ def shown_toggles(context: ChartContext) -> list[Toggle]:
 def switched(state: State, name: Hashable, on: bool) -> State:
     """Outside MFA, a group that comes on brings back its columns that were off one by one."""
     meant, group = {name}, state.options["groups"].get(name)
-    if on and group and not state.analysis._rules.by_group:
+    if on and group and not state.analysis.solution.prepared.rules.by_group:
         meant |= set(group.columns)
     others = tuple(one for one in state.options["supplementary"] if one not in meant)
     return state.refitted(supplementary=others if on else (*others, name))
@@ -72,8 +74,8 @@ def switched(state: State, name: Hashable, on: bool) -> State:
 
 def shows_influence(context: ChartContext) -> bool:
     """By default, only while its refits would not be felt."""
-    mfa, centred = context.mfa, context.axes.centred
-    if mfa is None or (groups := len(mfa.balance.names)) < 2:
+    balance, centred, in_memory = context.balance, context.axes.centred, context.solution.in_memory
+    if balance is None or (groups := len(balance.names)) < 2:
         return False
     if context.view.influence is not None:
         return context.view.influence
@@ -82,15 +84,18 @@ def shows_influence(context: ChartContext) -> bool:
     rereads = centred.row_totals is not None or centred.width > centred.n_rows or has_missing
     work = groups * (10 * side**3 + rereads * 50 * centred.n_rows * centred.width)
     return (
-        groups <= 12 and work < 2e8 and mfa._imputer is None and (mfa._in_memory or not has_missing)
+        groups <= 12
+        and work < 2e8
+        and not context.prepared.imputes
+        and (in_memory or not has_missing)
     )
 
 
 def _detail(toggle: Toggle, context: ChartContext) -> str:
     size = "" if toggle.size is None else f"{toggle.size:,}"
-    if context.mfa is None or not shows_influence(context):
+    if not shows_influence(context):
         return size
-    changes = context.mfa._influence[toggle.position, context.shown]
+    changes = context.influence[toggle.position, context.shown]
     # Always as wide, so that the switches stay under the pointer.
     figures = [
         f"{min(change, 0.99):.2f}"[1:] if change >= 0 else ".\u2012\u2012" for change in changes
@@ -99,13 +104,11 @@ def _detail(toggle: Toggle, context: ChartContext) -> str:
 
 
 def toggle_bar(
-    scene: SceneBuilder[State], state: State, context: ChartContext, *more: Node | None
+    scene: SceneBuilder, state: State, context: ChartContext, *more: Node | None
 ) -> Node:
     search = state.ui.get("toggles", "")
     shown, total = toggles(context, search, _MOST)
-    active_kinds = context.analysis._rules.active
-    only = "numbers" if Kind.NUMERIC in active_kinds else "levels"
-    only = "counts" if context.method == "CA" else only
+    rules = context.prepared.rules
 
     def switch(toggle: Toggle) -> Node:
         group = None if toggle.size is None else state.group_ids[toggle.name]
@@ -121,7 +124,7 @@ def toggle_bar(
             handle,
             detail=_detail(toggle, context),
             colour=toggle.colour,
-            refusal=f"{text(toggle.name)} stays supplementary: {context.method} analyses {only}."
+            refusal=f"{text(toggle.name)} stays supplementary: {rules.title} analyses {rules.noun}."
             if toggle.locked
             else "",
             last=f"{text(toggle.name)} is the last active {'group' if toggle.size else 'column'}: "

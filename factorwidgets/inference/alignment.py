@@ -1,17 +1,13 @@
 """Laying the axes of a resample onto those of the map."""
 
-import copy
 from collections.abc import Iterable
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, ratio
 from ..core.axes import Axes
-from ..core.solution import Solution
 
-T = TypeVar("T")
 MIXED = 0.05  # the squared sine of 13°, past which an axis has no direction of its own
 
 
@@ -29,7 +25,7 @@ def correlations(original: Axes, other: Axes) -> Floats:
     spread = np.sqrt(
         np.abs((coefficients * original.covariance.covariances(coefficients)).sum(axis=0))
     )
-    standard = original.covariances / np.sqrt(original.eigenvalues)
+    standard = original.covariances / np.sqrt(original.variances)
     return standard.T @ ratio(coefficients, spread, undefined=0)
 
 
@@ -66,7 +62,7 @@ def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
 
     An axis that is alone in its run is only turned the same way round.
     """
-    ours, theirs = (axes.covariances / np.sqrt(axes.eigenvalues) for axes in (original, other))
+    ours, theirs = (axes.covariances / np.sqrt(axes.variances) for axes in (original, other))
     cross = theirs.T @ (ours * np.sqrt(original.weights * other.weights)[:, None])
     turn = np.zeros_like(cross)
     for number in np.unique(run[match.ours]):
@@ -75,25 +71,3 @@ def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
         left, _, right = np.linalg.svd(cross[square])
         turn[square] = left @ right
     return turn
-
-
-def turned(solution: Solution, turn: Floats) -> Solution:
-    """That fit along rotated axes of variance 1, for correlations and their squares."""
-    axes, standard = _afresh(solution.axes), turn / np.sqrt(solution.axes.eigenvalues)[:, None]
-    axes.coefficients, axes.covariances = (
-        axes.coefficients @ standard,
-        solution.axes.covariances @ standard,
-    )
-    axes.n_axes, axes.eigenvalues, axes._scores = turn.shape[1], np.ones(turn.shape[1]), {}
-    solution = _afresh(solution)
-    solution.axes = axes
-    return solution
-
-
-def _afresh(original: T) -> T:
-    """A copy without its cached properties."""
-    other = copy.copy(original)
-    for name, member in vars(type(other)).items():
-        if isinstance(member, cached_property):
-            vars(other).pop(name, None)
-    return other

@@ -1,26 +1,24 @@
 """Confidence regions, from the whole analysis repeated on resampled data."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, count, ratio, require_memory
-from ..core.axes import Axes
+from ..core.solution import Solution
 from ..errors import InputError
 from ..options import proportion
-from ..presentation import BootstrapPresentation
 from ..progress import tracked
+from ..results.declare import FactorResult, keeping
 from ..results.points import axis_index, dimensions
-from .alignment import MIXED, matched, rotation, runs, turned
-from .permutation import quick_test
+from ..tables.prepared import PreparedTable
+from .alignment import MIXED, matched, rotation, runs
+from .permutation import AxesTest
 from .resample import generator, in_observations, resampled
-
-if TYPE_CHECKING:
-    from ..analysis.factor import Analysis
 
 _PILOTS = 20  # resamples that show which axes mix
 _MOST_SPARE = 20
@@ -49,9 +47,23 @@ class Replicates:
         return pd.concat(tables, keys=range(n), names=["resample"])
 
     def regions(self, x: int = 1, y: int = 2, level: float = 0.95) -> pd.DataFrame:
-        """Ellipses: the centre ``x``, ``y``, half axes, and the major one's angle in degrees."""
+        """Ellipses: the centre ``x``, ``y``, half axes, and the major one's angle in degrees.
+
+        Parameters
+        ----------
+        x, y : int
+            The axes, numbered from 1.
+        level : float, default 0.95
+            The share of resamples that a region holds.
+
+        Examples
+        --------
+        >>> pca = fw.PCA(fw.datasets.states())
+        >>> pca.bootstrap(20).columns.regions(1, 2, level=0.9).shape
+        (7, 5)
+        """
         axes = self._axes(x, y)
-        values, vectors = np.linalg.eigh(self._shapes(axes, level))
+        values, vectors = np.linalg.eigh(self.shapes(axes, level))
         minor, major = np.sqrt(np.maximum(values, 0)).T
         angle = np.degrees(np.arctan2(vectors[:, 1, 1], vectors[:, 0, 1])) % 180
         centre = dict(zip("xy", self._estimate[:, axes].T, strict=True))
@@ -60,17 +72,49 @@ class Replicates:
     def contains(
         self, points: pd.DataFrame, x: int = 1, y: int = 2, level: float = 0.95
     ) -> "pd.Series[bool]":
-        """Whether each element's region holds its line of ``points``, a table like ``coord``."""
+        """Whether each element's region holds its line of ``points``, a table like ``coord``.
+
+        Parameters
+        ----------
+        points : DataFrame
+            A point for each element.
+        x, y : int
+            The axes, numbered from 1.
+        level : float, default 0.95
+            The share of resamples that a region holds.
+
+        Examples
+        --------
+        >>> pca = fw.PCA(fw.datasets.states())
+        >>> bool(pca.bootstrap(20).columns.contains(pca.columns.coord).all())
+        True
+        """
         axes = self._axes(x, y)
         given = points.reindex(self.labels)[[f"dim{axis + 1}" for axis in axes]].to_numpy()
-        distances = _mahalanobis(given - self._estimate[:, axes], self._shapes(axes, level))
+        distances = _mahalanobis(given - self._estimate[:, axes], self.shapes(axes, level))
         return pd.Series(distances <= 1, index=self.labels)
 
     def _axes(self, x: int, y: int) -> list[int]:
         return [axis_index(axis, self._estimate.shape[1]) for axis in (x, y)]
 
-    def _shapes(self, axes: list[int], level: float, lines: Ints | slice = slice(None)) -> Floats:
-        """Around each estimate, the ellipse shaped like its replicates that holds that share."""
+    def shapes(self, axes: list[int], level: float, lines: Ints | slice = slice(None)) -> Floats:
+        """Around each estimate, the ellipse shaped like its replicates that holds that share.
+
+        Parameters
+        ----------
+        axes : list of two int
+            Counted from 0.
+        level : float
+            The share of resamples that an ellipse holds.
+        lines : array of int, optional
+            The positions of the elements wanted. Each gets a 2 × 2 matrix.
+
+        Examples
+        --------
+        >>> pca = fw.PCA(fw.datasets.states())
+        >>> pca.bootstrap(20).columns.shapes([0, 1], 0.95).shape
+        (7, 2, 2)
+        """
         proportion(level, "level")
         errors = self._values[:, lines][..., axes] - self._estimate[lines][:, axes]
         known = np.nan_to_num(errors)
@@ -83,7 +127,7 @@ class Replicates:
         return shapes * _small_sample(self._size, level)
 
 
-class Bootstrap(BootstrapPresentation):
+class Bootstrap:
     """``columns``, ``categories``, ``variables`` and, where they apply, ``groups`` and ``rows``.
 
     Each resample's axes are matched with the original ones. Real axes whose eigenvalues are too
@@ -96,23 +140,27 @@ class Bootstrap(BootstrapPresentation):
     groups: Replicates
     rows: Replicates
 
-    def __init__(self, analysis: "Analysis", n: int, seed: int) -> None:
-        solution = analysis._to_resample("bootstrap")
+    def __init__(
+        self,
+        analysis: FactorResult,
+        n: int,
+        seed: int,
+        solve: Callable[[PreparedTable], FactorResult],
+        test_axes: Callable[[], AxesTest],
+    ) -> None:
+        solution, self._solve = analysis.solution, solve
         rng = generator(solution.prepared, n, seed)
         self._analysis, self.n = analysis, n
         k = solution.axes.n_axes
+        require_memory(3 * n * k * len(analysis.variables), f"Keeping {n:,} resamples", "Lower n.")
         try:
-            test = quick_test(analysis)
-            sure = count(test._columns["p_value"] <= _SURE)
-            self._n_real, self._clump = min(sure, k + _MOST_SPARE), test._dispersion
+            test = test_axes()
+            sure = count(test.table["p_value"].to_numpy() <= _SURE)
+            self._n_real, self._clump = min(sure, k + _MOST_SPARE), test.dispersion
         except InputError:  # such as a table in which only the gaps vary
             self._n_real, self._clump = k, 1
         # A run of close axes can go past the last one kept.
-        self._axes, prepared = solution.axes, solution.prepared
-        if self._n_real > k:
-            self._axes = Axes(
-                solution.axes.covariance, solution.axes.parts, self._n_real, prepared.options.flip
-            )
+        self._axes, prepared = keeping(analysis, self._n_real).solution.axes, solution.prepared
         self._n_real = min(self._n_real, self._axes.n_axes)
         pilots = range(_PILOTS if self._n_real > 1 else 0)
         others = (
@@ -123,29 +171,29 @@ class Bootstrap(BootstrapPresentation):
         counted = prepared.table.only_counts(prepared.active)
         self._size = self._effective_size(counted)
         names = ["columns", "categories", "variables"]
-        names += ["groups"] * analysis._rules.by_group + ["rows"] * counted
-        self._tables = {}
+        names += ["groups"] * prepared.rules.by_group + ["rows"] * counted
+        self.tables = {}
         for name, aid in [*((name, "coord") for name in names), ("columns", "cor")]:
             elements = getattr(analysis, name)
             estimate = elements.array(aid)
             unseen = np.broadcast_to(self._unseen(name) if aid == "coord" else 0, estimate.shape)
-            self._tables[name, aid] = Replicates(elements.labels, estimate, n, self._size, unseen)
+            self.tables[name, aid] = Replicates(elements.labels, estimate, n, self._size, unseen)
             if aid == "coord":
-                setattr(self, name, self._tables[name, aid])
+                setattr(self, name, self.tables[name, aid])
         self._spectra, self._agreement = np.full((2, n, self._axes.n_axes), np.nan)
         for line, other in self._resamples(range(n), rng, "Resampling"):
             self._record(line, other)
 
     def _resamples(
         self, lines: Sequence[int], rng: np.random.Generator, label: str
-    ) -> Iterator[tuple[int, "Analysis"]]:
+    ) -> Iterator[tuple[int, FactorResult]]:
         prepared = self._analysis.solution.prepared
         # A spare axis lets the last one swap with the next.
-        options = replace(prepared.options, n_components=self._axes.n_axes + 1, flip=())
+        options = prepared.options.updated(n_components=self._axes.n_axes + 1, flip=())
         prepared = replace(prepared, options=options)
         for line in tracked(lines, label):
             try:
-                other = self._analysis._resampled(resampled(prepared, rng, self._clump))
+                other = self._solve(resampled(prepared, rng, self._clump))
             except InputError:  # a draw from a tiny table can have no inertia
                 continue
             if other.n_components:
@@ -169,9 +217,7 @@ class Bootstrap(BootstrapPresentation):
         counts = prepared.table.cells.counts
         if name == "categories":
             members = analysis.categories.shares * solution.sample_size
-            spread = (
-                np.ones(solution.axes.n_axes) if solution.dilated else solution.axes.eigenvalues
-            )
+            spread = np.ones(solution.axes.n_axes) if solution.dilated else solution.axes.variances
             return np.outer(ratio(1, np.maximum(members, members > 0) ** 2, undefined=0), spread)
         if prepared.rows.row_totals is None or not prepared.table.only_counts(prepared.active):
             return 0
@@ -194,23 +240,21 @@ class Bootstrap(BootstrapPresentation):
         members = rows if name == "rows" else totals[analysis.columns.columns]
         return ratio(1, np.maximum(members, members > 0) ** 2, undefined=0)[:, None]
 
-    def _record(self, line: int, other: "Analysis") -> None:
+    def _record(self, line: int, other: FactorResult) -> None:
         match = matched(self._axes, other.solution.axes)
-        values = other._kept_values[: self._axes.n_axes]
+        values = other.solution.reported(other.solution.axes.eigenvalues[: self._axes.n_axes])
         self._spectra[line, : len(values)] = values
         self._agreement[line, match.ours] = np.abs(match.correlations)
         ours = match.ours[match.ours < self._analysis.n_components]
         if not len(ours):  # a tiny draw can have only axes that match later ones
             return
         turn = rotation(self._axes, other.solution.axes, match, self._run)[:, ours]
-        solution = turned(other.solution, turn)
-        for (name, aid), replicates in self._tables.items():
+        solution = Solution(other.solution.triplet, other.solution.axes.turned(turn))
+        for (name, aid), replicates in self.tables.items():
             elements = getattr(other, name)
             if name in ("rows", "categories"):
                 values = elements.array(aid) @ turn
-            elif name == "groups":  # squares, like the variables', so taken after the rotation
-                values = type(elements)(solution, elements.balance).array(aid)
-            else:
+            else:  # the variables' and the groups' are squares, so taken after the rotation
                 values = type(elements)(solution).array(aid)
             lines = np.arange(len(values))
             if name == "categories":
@@ -226,7 +270,7 @@ class Bootstrap(BootstrapPresentation):
         An axis that neither beats chance nor keeps its direction has no interval: its eigenvalue
         is the largest of many, and resampling cannot tell how far that has raised it.
         """
-        values = self._analysis._as_reported(self._axes.eigenvalues)
+        values = self._analysis.solution.reported(self._axes.eigenvalues)
         spectra, agreement = pd.DataFrame(self._spectra), pd.DataFrame(self._agreement)
         # Resamples are biased as the table is, so the truth may lie as far on the other side.
         reach = (spectra - values).abs().quantile(0.975).to_numpy()

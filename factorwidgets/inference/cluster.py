@@ -2,25 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, ratio
-from ..core.axes import Axes
 from ..core.solution import Solution
 from ..errors import InputError, quote
-from ..presentation import ClusterPresentation
+from ..results.declare import FactorResult
 from ..results.points import dimensions
 from ..tables.encoded import Cells
 from . import kmeans, tails, ward
 from .classes import Classes
 from .describe import RowsDescription, classes_of, compare_means, describe_rows, significant
 from .independence import independence
-
-if TYPE_CHECKING:
-    from ..analysis.factor import Analysis
 
 _EXAMPLES = 5
 MOST_SUGGESTED = 10
@@ -31,14 +27,12 @@ class Tree:
 
     def __init__(self, solution: Solution, n_axes: int) -> None:
         axes = solution.axes
-        if n_axes > axes.n_axes:
-            axes = Axes(axes.covariance, axes.parts, n_axes, solution.prepared.options.flip)
         self.scores = axes.score_matrix[:n_axes]
         self.rows = np.flatnonzero(axes.centred.masses)
         everyone = len(self.rows) == axes.centred.n_rows
         self.points = self.scores if everyone else self.scores[:, self.rows]
         self.masses = axes.centred.masses[self.rows]
-        self.inertia = float(axes.eigenvalues[: len(self.scores)].sum())
+        self.inertia = float(axes.variances[: len(self.scores)].sum())
         self.leaf, self.exact = ward.leaves(self.points, self.masses)
         self.merges = ward.ward(*kmeans.centres(self.points, self.masses, self.leaf))
         self.n_leaves = len(self.merges.gains) + 1
@@ -65,7 +59,7 @@ class ClusterDescription(RowsDescription):
     axes: pd.DataFrame
 
 
-class Clustering(ClusterPresentation):
+class Clustering:
     """Clusters of rows, numbered from 1 by increasing mean on the first axis.
 
     Supplementary rows join the nearest centre. The tests are descriptive, since the clusters were
@@ -73,9 +67,9 @@ class Clustering(ClusterPresentation):
     """
 
     def __init__(
-        self, analysis: "Analysis", tree: Tree, n_clusters: int | None, consolidate: bool
+        self, analysis: FactorResult, tree: Tree, n_clusters: int | None, consolidate: bool
     ) -> None:
-        self._analysis, self._solution, self._tree = analysis, analysis.solution, tree
+        self._analysis, self._solution, self.tree = analysis, analysis.solution, tree
         self._count = n_clusters or tree.suggestion
         if self.n_clusters > tree.n_leaves:
             raise InputError(
@@ -88,13 +82,13 @@ class Clustering(ClusterPresentation):
         centres, masses = kmeans.centres(tree.points, tree.masses, labels)
         order = np.argsort(centres[0], kind="stable")
         rank = np.argsort(order)
-        self._centres, self._masses, self._of_leaf = centres[:, order], masses[order], rank[cut]
-        self._codes = np.full(tree.scores.shape[1], -1, dtype=np.int32)
+        self._centres, self._masses, self.of_leaf = centres[:, order], masses[order], rank[cut]
+        self.codes = np.full(tree.scores.shape[1], -1, dtype=np.int32)
         others = np.flatnonzero(
             self._solution.prepared.rows.supplementary & ~self._solution.unplaced
         )
-        self._codes[others] = kmeans.nearest(tree.scores[:, others], self._centres)
-        self._codes[tree.rows] = rank[labels]
+        self.codes[others] = kmeans.nearest(tree.scores[:, others], self._centres)
+        self.codes[tree.rows] = rank[labels]
 
     @property
     def n_clusters(self) -> int:
@@ -103,18 +97,18 @@ class Clustering(ClusterPresentation):
     @property
     def suggested(self) -> int:
         """The number of clusters that ``cluster()`` picks."""
-        return self._tree.suggestion
+        return self.tree.suggestion
 
     @property
     def n_axes(self) -> int:
-        return len(self._tree.scores)
+        return len(self.tree.scores)
 
     @property
     def labels(self) -> "pd.Series[int]":
         """Each row's cluster; missing for a row that has no coordinates."""
-        index = self._solution.prepared.source.index.view()
-        labels = pd.Series(self._codes + 1, index=index, name="cluster", dtype="int64")
-        return labels.astype("Int64").mask(labels == 0) if (self._codes < 0).any() else labels
+        index = self._solution.source.index.view()
+        labels = pd.Series(self.codes + 1, index=index, name="cluster", dtype="int64")
+        return labels.astype("Int64").mask(labels == 0) if (self.codes < 0).any() else labels
 
     @property
     def centres(self) -> pd.DataFrame:
@@ -123,7 +117,7 @@ class Clustering(ClusterPresentation):
     @property
     def inertia_gain(self) -> "pd.Series[float]":
         """What each further cluster of the tree adds to the inertia between clusters."""
-        gains = self._tree.merges.gains[::-1]
+        gains = self.tree.merges.gains[::-1]
         steps = [f"{k}->{k + 1}" for k in range(1, len(gains) + 1)]
         return pd.Series(gains, index=steps, name="gain", copy=True)
 
@@ -137,9 +131,9 @@ class Clustering(ClusterPresentation):
         """Each variable's link with the partition: ``eta2`` for numbers, ``chi2`` for levels."""
         solution, table = self._solution, self._solution.prepared.table
         members = (
-            self._codes == np.arange(self.n_clusters)[:, None]
+            self.codes == np.arange(self.n_clusters)[:, None]
         ) & solution.prepared.rows.active
-        classes, names = classes_of(solution, members), solution.prepared.source.columns
+        classes, names = classes_of(solution, members), solution.source.columns
         numbers, eta2 = classes.numbers, classes.eta2
         p_values = tails.explained_share(
             eta2, classes.n_classes[numbers] - 1, classes.size[numbers]
@@ -155,13 +149,27 @@ class Clustering(ClusterPresentation):
         return found.reindex(columns=["eta2", "chi2", "df", "p_value"]).sort_values("p_value")
 
     def describe(self, cluster: int, alpha: float = 0.05) -> ClusterDescription:
-        """What sets one cluster apart, by v-test, at level ``alpha`` (1 keeps everything)."""
+        """What sets one cluster apart, by v-test.
+
+        Parameters
+        ----------
+        cluster : int
+            Numbered from 1.
+        alpha : float, default 0.05
+            The largest p-value listed; 1 keeps everything.
+
+        Examples
+        --------
+        >>> pca = fw.PCA(fw.datasets.states())
+        >>> len(pca.cluster(3).describe(1, alpha=1).numeric)
+        7
+        """
         if cluster not in self._numbers:
             raise InputError(
                 f"There is no cluster {quote(cluster)}: they are 1 to {self.n_clusters}."
             )
-        roles, scores = self._solution.prepared.rows, self._tree.scores
-        chosen = (self._codes == cluster - 1) & roles.active
+        roles, scores = self._solution.prepared.rows, self.tree.scores
+        chosen = (self.codes == cluster - 1) & roles.active
         found = describe_rows(self._solution, chosen, roles.active, alpha)
         none, members = np.empty(0, np.intp), np.array([chosen, roles.active & ~chosen])
         cells = Cells(scores, scores[:0], self._solution.prepared.table.cells.codes[:0])
@@ -180,13 +188,13 @@ class Clustering(ClusterPresentation):
         """By (cluster, row): the five rows farthest from any other centre, with that distance."""
         return self._examples(lambda own, others: others, sign=-1)
 
-    def _nearest(self, cluster: int) -> Ints:
-        """The positions of a cluster's paragons."""
-        rows, own, _ = self._distances[cluster - 1]
-        return rows[pd.Series(own).nsmallest(_EXAMPLES).index]
+    @property
+    def typical(self) -> list[Ints]:
+        """For each cluster, the positions of its paragons."""
+        return [rows[pd.Series(own).nsmallest(_EXAMPLES).index] for rows, own, _ in self._distances]
 
     def _examples(self, measure: Any, sign: int) -> "pd.Series[float]":
-        found, index = {}, self._solution.prepared.source.index
+        found, index = {}, self._solution.source.index
         for cluster, (rows, own, others) in enumerate(self._distances, start=1):
             distances = measure(own, others)
             best = pd.Series(sign * distances).nsmallest(_EXAMPLES).index
@@ -198,8 +206,8 @@ class Clustering(ClusterPresentation):
         """For each cluster: its rows, their distance to its centre, and to the nearest other."""
         found = []
         for cluster in range(self.n_clusters):
-            rows = np.flatnonzero((self._codes == cluster) & self._solution.prepared.rows.active)
-            points = self._tree.scores[:, rows]
+            rows = np.flatnonzero((self.codes == cluster) & self._solution.prepared.rows.active)
+            points = self.tree.scores[:, rows]
             others = np.delete(self._centres, cluster, axis=1)
             centres = self._centres[:, [cluster]], others[:, kmeans.nearest(points, others)]
             own, other = (np.linalg.norm(points - centre, axis=0) for centre in centres)
@@ -211,8 +219,8 @@ class Clustering(ClusterPresentation):
         return pd.RangeIndex(1, self.n_clusters + 1, name="cluster")
 
     def __repr__(self) -> str:
-        sizes = ", ".join(f"{size:,}" for size in np.bincount(self._codes[self._tree.rows]))
-        share = self.between_inertia / self._tree.inertia
+        sizes = ", ".join(f"{size:,}" for size in np.bincount(self.codes[self.tree.rows]))
+        share = self.between_inertia / self.tree.inertia
         return (
             f"{self.n_clusters} clusters of {sizes} rows, with {share:.0%} of the inertia of "
             f"{self.n_axes} ax{'i' if self.n_axes == 1 else 'e'}s between them."

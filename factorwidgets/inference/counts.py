@@ -21,7 +21,7 @@ _STEPS: WeakKeyDictionary[EncodedTable, float] = WeakKeyDictionary()  # read onc
 
 
 class Observed(NamedTuple):
-    """A study's counts as numbers of observations, or the reason why they are none.
+    """A table's counts as numbers of observations, or the reason why they are none.
 
     ``counts`` is laid out like ``study.table.cells.counts``: [column, row], dense or sparse, the
     supplementary lines included. With ``base`` or weights they need not be whole.
@@ -36,7 +36,7 @@ class Observed(NamedTuple):
 def observed_counts(prepared: PreparedTable) -> Observed:
     """``counts`` is None for shares without ``base``, other fractions, and a model's table."""
     counts, source = prepared.table.cells.counts, prepared.source
-    if prepared.options.base is not None:
+    if prepared.options.get("base") is not None:
         return _on_base(prepared)
     if isinstance(source, Tabulated):
         if (tally := source.observations) is None:

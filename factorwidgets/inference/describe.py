@@ -12,7 +12,7 @@ from ..core.observed import count_sizes
 from ..core.solution import Solution
 from ..errors import InputError
 from ..options import proportion
-from ..results.points import Categories, Columns, Variables
+from ..results.declare import FactorResult
 from . import tails
 from .classes import Classes
 from .counts import observed_counts
@@ -21,19 +21,21 @@ from .counts import observed_counts
 class Tables:
     """A dataclass of tables that prints as all of them."""
 
-    def _filled(self) -> list[tuple[str, pd.DataFrame]]:
+    @property
+    def filled(self) -> list[tuple[str, pd.DataFrame]]:
+        """The tables that have a line, with their names."""
         tables = [(field.name, getattr(self, field.name)) for field in fields(self)]  # type: ignore[arg-type]
         return [(name, table) for name, table in tables if len(table)]
 
     def __repr__(self) -> str:
-        parts = [f"{name}\n{table}" for name, table in self._filled()]
+        parts = [f"{name}\n{table}" for name, table in self.filled]
         return "\n\n".join(parts) or "Nothing is significant."
 
     def _repr_html_(self) -> str:
         parts = [
             f"<p><b>{escape(name)}</b></p>"
             + table.to_html(max_rows=30, float_format="{:.3g}".format)
-            for name, table in self._filled()
+            for name, table in self.filled
         ]
         return "".join(parts) or f"<p>{self!r}</p>"
 
@@ -56,15 +58,10 @@ class RowsDescription(Tables):
     counts: pd.DataFrame
 
 
-def describe_axis(
-    solution: Solution,
-    columns: Columns,
-    categories: Categories,
-    variables: Variables,
-    axis: int,
-    alpha: float,
-) -> AxisDescription:
+def describe_axis(analysis: FactorResult, axis: int, alpha: float) -> AxisDescription:
     """Test every variable and category against the axis at that position."""
+    solution, columns = analysis.solution, analysis.columns
+    categories, variables = analysis.categories, analysis.variables
     table, links = solution.prepared.table, solution.links(solution.observed)
     cor, sizes = (
         links.correlations[:, axis],
@@ -112,7 +109,7 @@ def describe_axis(
 
 def describe_rows(solution: Solution, chosen: Mask, among: Mask, alpha: float) -> RowsDescription:
     """Compare the chosen rows with all the rows of ``among``, on every analysed variable."""
-    table, source = solution.prepared.table, solution.prepared.source
+    table, source = solution.prepared.table, solution.source
     members = np.array([chosen & among, among & ~chosen])
     weights = solution.prepared.rows.weights(among)
     if not (members @ weights).all():
@@ -181,7 +178,7 @@ def _compare_counts(
     found, marked, drawn, total = draw(table.cells.counts)
     shares = 100 * ratio(found, drawn), 100 * ratio(marked, total)
     columns = {"percent_in_rows": shares[0], "overall_percent": shares[1], "count_in_rows": found}
-    names = solution.prepared.source.columns[table.counted]
+    names = solution.source.columns[table.counted]
     if not len(names) or (counts := observed_counts(solution.prepared).counts) is None:
         return significant(columns | _tested(np.nan * found), names, shares[1] - shares[0], 1)
     vtest = tails.hypergeometric(*draw(counts))

@@ -8,12 +8,12 @@ from ..errors import quote
 _RARE = 0.05
 
 
-def dominance_notes(solution: Solution, can_exclude: bool) -> list[str]:
+def dominance_notes(solution: Solution) -> list[str]:
     """Look at the first two axes, which make the usual map."""
     axes, centred, prepared = solution.axes, solution.axes.centred, solution.prepared
     notes = []
     for axis, scores in enumerate(axes.scores(range(min(axes.n_axes, 2)))):
-        shares = centred.masses * scores**2 / axes.eigenvalues[axis]
+        shares = centred.masses * scores**2 / axes.variances[axis]
         row = int(shares.argmax())
         if shares[row] > 0.5 and centred.n_active >= 10 and centred.masses[row] < 0.25:
             label = quote(prepared.source.index[row])
@@ -29,6 +29,6 @@ def dominance_notes(solution: Solution, can_exclude: bool) -> list[str]:
             notes.append(
                 f"The rare level {quote(level)} of {quote(name)} ({held[rare.argmax()]:.2%} of the "
                 f"rows) makes {rare.max():.0f}% of dim {axis + 1}. Merge it with another level, or "
-                f"{remedy if can_exclude else 'make its rows supplementary'}."
+                f"{remedy if 'exclude' in prepared.options else 'make its rows supplementary'}."
             )
     return notes

@@ -14,6 +14,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, Selector, as_slice, chunks, count, ratio, require_memory
 from ..core.centred import CentredTable
 from ..core.eigen import eigen
+from ..core.triplet import usual_weights
 from ..errors import InputError, Note, plural, quote
 from ..tables.prepared import PreparedTable
 from . import signal
@@ -76,7 +77,7 @@ def impute(
 
 
 class _Rounds:
-    """The rows that have gaps, as centred ``columns`` of a space, and the rounds that fill them."""
+    """The rows that have gaps, as some centred ``columns``, and the rounds that fill them."""
 
     def __init__(
         self, prepared: PreparedTable, centred: CentredTable, columns: Ints, rule: ImputationRule
@@ -257,9 +258,8 @@ class _Weigher:
             self._blocks = list(map(as_slice, np.split(order, variables_of(own[order])[1][1:])))
 
     def __call__(self, moments: _Moments) -> Floats:
-        metric = np.where(self._scaled, ratio(1, moments.variances, undefined=0), 1.0)
         shares = self._centres + moments.means
-        metric[self.levels] = 1 / shares[self.levels]
+        metric = usual_weights(self._scaled, self.levels, moments.variances, shares)
         metric[self._counts] = self._centres[self._counts]
         metric *= self._used
         for lines in self._blocks:

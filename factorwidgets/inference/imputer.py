@@ -58,7 +58,7 @@ class Imputer:
     """``axes`` are on ``columns`` of ``centred``, whose centring they take for granted."""
 
     centred: CentredTable
-    variable: Ints  # for each of the space's columns, its position in the source
+    variable: Ints  # for each of the centred table's columns, its position in the source
     categorical: Ints
     nonresponse: Mask  # over all levels: the "(missing)" ones of the variables to impute
     columns: Ints
@@ -70,7 +70,7 @@ class Imputer:
         return len(self.axes.shrinkage)
 
     def fill(self, prepared: PreparedTable) -> Cells:
-        """The study's cells, completed."""
+        """The table's cells, completed."""
         return self.complete(prepared.table.cells, prepared.rows.row_totals, prepared.gaps_to_fill)
 
     def complete(self, cells: Cells, row_totals: Floats | None, gaps: Mapping[int, Mask]) -> Cells:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, chunks, ratio
-from ..threads import threaded_map
+from ..runtime import threaded_map
 
 _MOST_ROUNDS = 100
 _FEW_CENTRES = 32

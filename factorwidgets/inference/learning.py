@@ -23,7 +23,7 @@ _Drawn = tuple[pd.DataFrame, Floats, int]  # rows, their keys, and how many they
 
 
 def learning_rows(prepared: PreparedTable) -> tuple[PreparedTable, list[Note]]:
-    """The study itself or that of a sample, and then a note that says so.
+    """The table itself or a sample of it, and then a note that says so.
 
     A table in memory is not sampled if the user has set the number of axes.
     """

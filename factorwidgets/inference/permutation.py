@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,24 +11,22 @@ from ..arrays import CHUNK_CELLS, Floats, count, ratio
 from ..core.axes import Axes
 from ..errors import InputError, quote
 from ..options import proportion
-from ..presentation import AxesTestPresentation
 from ..progress import tracked
+from ..results.declare import FactorResult, keeping
 from ..results.points import dimensions
+from ..tables.records import Tabulated
 from .crossed import Crossed, dispersion, is_cross_table
 from .evidence import Budget, Observed, observed
 from .factors import Factors
 from .resample import generator
 
-if TYPE_CHECKING:
-    from ..analysis.factor import Analysis
-
 _FEWEST_LISTED = 10
-_THOROUGH = Budget(cells=3_000_000, short_side=1_000)
-_QUICK = Budget(cells=450_000, short_side=300, work=4e6)
+THOROUGH = Budget(cells=3_000_000, short_side=1_000)
+QUICK = Budget(cells=450_000, short_side=300, work=4e6)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AxesTest(AxesTestPresentation):
+class AxesTest:
     """``n_axes`` is the number of leading axes whose ``p_value`` is at most ``alpha``."""
 
     n_axes: int
@@ -36,9 +34,9 @@ class AxesTest(AxesTestPresentation):
     _columns: dict[str, Floats]
     _analysis: Any = field(compare=False)
     _sample: str  # what was tested, if not the whole table
-    _cut_short: bool  # whether later axes might have passed too
-    _dispersion: float  # of counts that come in clumps; else 1
-    _shared: Floats  # for each kept axis, the share of its variance that beats chance
+    cut_short: bool  # whether later axes might have passed too
+    dispersion: float  # of counts that come in clumps; else 1
+    shared: Floats  # for each kept axis, the share of its variance that beats chance
 
     @property
     def table(self) -> pd.DataFrame:
@@ -46,30 +44,20 @@ class AxesTest(AxesTestPresentation):
         return pd.DataFrame(self._columns, index=dimensions(len(self._columns["p_value"])))
 
     @property
-    def _verdict(self) -> str:
+    def verdict(self) -> str:
+        """How many axes beat chance, in words."""
         axes = "1 axis beats" if self.n_axes == 1 else f"{self.n_axes} axes beat"
-        axes = "at least " * self._cut_short + axes
+        axes = "at least " * self.cut_short + axes
         sample = self._sample and f", in a sample of {self._sample}"
         return f"{axes} chance at the {100 * self.alpha:g}% level{sample}"
 
     def __repr__(self) -> str:
-        return f"{self._verdict}.\n\n{self.table.round(3)}"
+        return f"{self.verdict}.\n\n{self.table.round(3)}"
 
 
-def permutation_test(analysis: "Analysis", n: int, seed: int, alpha: float) -> AxesTest:
-    """Test the axes of a table that is in memory."""
-    analysis._to_resample("test_axes")
-    return _test(analysis, n, seed, alpha, _THOROUGH)
-
-
-def quick_test(analysis: "Analysis") -> AxesTest:
-    """The default test, on a smaller sample of a large table; of a Dask frame, on its sample."""
-    if analysis._in_memory:
-        analysis._to_resample("The test")
-    return analysis._once("quick test", lambda: _test(analysis, 200, 0, 0.05, _QUICK))
-
-
-def _test(analysis: "Analysis", n: int, seed: int, alpha: float, budget: Budget) -> AxesTest:
+def permutation_test(
+    analysis: FactorResult, n: int, seed: int, alpha: float, budget: Budget
+) -> AxesTest:
     """The variables are tested on an equal footing, whatever weights the method gives them: an
     MFA's would lift a group of noise to the level of the others."""
     solution = analysis.solution
@@ -110,15 +98,17 @@ def _test(analysis: "Analysis", n: int, seed: int, alpha: float, budget: Budget)
         columns,
         analysis,
         table.sample,
-        _cut_short=n_axes == most < rank,
-        _dispersion=dispersion(table.values, n_axes) if clumped else 1,
-        _shared=_shared(solution.axes, table, model.scores),
+        cut_short=n_axes == most < rank,
+        dispersion=dispersion(table.values, n_axes) if clumped else 1,
+        shared=_shared(solution.axes, table, model.scores),
     )
 
 
-def _model(analysis: "Analysis", table: Observed, rng: np.random.Generator) -> Crossed | Factors:
+def _model(analysis: FactorResult, table: Observed, rng: np.random.Generator) -> Crossed | Factors:
     one_table = np.ptp(table.count_table) == 0 and table.count_table[0] >= 0
-    if one_table and (getattr(analysis, "_records", None) or is_cross_table(table.values)):
+    if one_table and (
+        isinstance(analysis.solution.source, Tabulated) or is_cross_table(table.values)
+    ):
         return Crossed(table, rng)
     return Factors(table, rng)
 
@@ -145,12 +135,10 @@ def _judged(chance: Floats, strengths: Floats, n: int, alpha: float) -> tuple[Fl
     return p_values, float(chance[-max(int(alpha * (len(chance) + 1)), 1)])
 
 
-def _percent(analysis: "Analysis", k: int) -> Floats:
-    axes = analysis.solution.axes
-    values = axes.spectrum
-    if k > len(values) and not axes.complete:
-        values = Axes(axes.covariance, axes.parts, k).eigenvalues
-    return 100 * analysis._as_reported(values[:k]) / analysis.total_inertia
+def _percent(analysis: FactorResult, k: int) -> Floats:
+    solution = analysis.solution
+    known = solution if solution.axes.complete else keeping(analysis, k).solution
+    return 100 * known.eigenvalues[:k] / solution.inertia
 
 
 def _shared(axes: Axes, table: Observed, factors: Floats) -> Floats:

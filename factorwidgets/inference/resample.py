@@ -1,4 +1,4 @@
-"""Studies drawn at random from a study, for the bootstrap."""
+"""Tables drawn at random from a prepared table, for the bootstrap."""
 
 from dataclasses import replace
 from typing import Any
@@ -27,7 +27,7 @@ def generator(prepared: PreparedTable, n: int, seed: int) -> np.random.Generator
 
 
 def in_observations(prepared: PreparedTable) -> PreparedTable:
-    """The study with its counts as numbers of observations, if ``base`` or weights scale them."""
+    """The table with its counts as numbers of observations, if ``base`` or weights scale them."""
     if prepared.table.only_counts(prepared.active):
         counts = observed_counts(prepared).counts
         if counts is not None and counts is not prepared.table.cells.counts:

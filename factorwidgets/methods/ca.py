@@ -1,26 +1,37 @@
 """Correspondence analysis."""
 
 from bisect import bisect
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, Unpack
+from typing import Annotated, Any, NamedTuple, Self, Unpack
 
 import numpy as np
 import pandas as pd
 
+from ..analysis.base import with_options_of
 from ..analysis.factor import Analysis
 from ..arrays import Floats, Mask, dense, ratio, require_memory
+from ..charts import catalogue as charts
+from ..core.solution import Solution
 from ..errors import p_text
 from ..inference.counts import Observed, observed_counts, restricted
 from ..inference.independence import Independence, independence, weighted_independence
-from ..options import CommonOptions, Groups, Names, Options, as_tuple
-from ..results.points import dimensions
+from ..options import COMMON, CommonOptions, Groups, Names, Option, Options, amounts, as_tuple
+from ..results.declare import Call, Chart, Finding
+from ..results.points import Variables, dimensions
 from ..tables.prepared import PreparedTable
 from ..tables.reading import check_header, to_source
 from ..tables.records import Records, cross_tabulate
 from ..tables.schema import ColumnRules, Kind
+from ..tables.source import Source
 
 _RECORD_OPTIONS = ("freq_weights", "weights", "missing", "keep_empty_rows")
+_CHARTS = (
+    *(charts.BIPLOT.placed("main"), charts.SCREE, charts.CONTRIBUTIONS),
+    *(one.placed(None) for one in (charts.ROWS, charts.COLUMN_POINTS)),
+    *(one.placed(None) for one in (charts.CATEGORIES, charts.VARIABLES)),
+)
 
 
 class ChiSquare(NamedTuple):
@@ -37,7 +48,14 @@ class ChiSquare(NamedTuple):
 class CountAnalysis(Analysis):
     """The analysis of one count group of an MFA, under that MFA's row masses."""
 
-    _rules = ColumnRules("CA", active=(Kind.COUNTS,), numbers=Kind.COUNTS)
+    _title = "CA"
+    _rules = ColumnRules(active=(Kind.COUNTS,), numbers=Kind.COUNTS)
+    _charts: Sequence[Chart] = _CHARTS
+
+    @cached_property
+    def variables(self) -> Variables:
+        """Each column's r² with the axes. It is no declared table: ``columns`` says as much."""
+        return Variables(self.solution)
 
     def _count_reference(self, prepared: PreparedTable) -> Mask:
         return prepared.active[prepared.table.counted]
@@ -51,7 +69,7 @@ class CA(CountAnalysis):
 
     Parameters
     ----------
-    table
+    table : DataFrame
         Counts, as a pandas, Polars or Arrow table or a SciPy sparse matrix.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
@@ -67,69 +85,90 @@ class CA(CountAnalysis):
     36
     """
 
-    _own_options = ("base",)
+    _charts = (
+        charts.BIPLOT.placed("main", span=0.56, taller=70),
+        charts.CELLS.placed("main", span=0.44, taller=70),
+        *(chart for chart in _CHARTS if chart.name != "biplot"),
+    )
     _records: Records | None = None
 
     def __init__(
         self,
         table: Any,
         *,
-        groups: Groups | None = None,
-        base: Any = None,
+        groups: Groups = None,
+        base: Annotated[Any, Option(amounts)] = None,
         **options: Unpack[CommonOptions],
     ) -> None:
-        source = to_source(table, keep_sparse=True, in_memory=True)
-        self._start(source, {"groups": groups, "base": base, **options})
+        super().__init__(table, groups=groups, base=base, **options)
 
     @classmethod
-    def from_records(
-        cls,
-        data: Any,
-        rows: Names,
-        columns: Names,
-        *,
-        groups: Groups | None = None,
-        base: Any = None,
-        **options: Unpack[CommonOptions],
-    ) -> Self:
+    @with_options_of(__init__)
+    def from_records(cls, data: Any, rows: Names, columns: Names, **options: Any) -> Self:
         """The CA of the table that crosses ``rows`` with ``columns``.
 
-        Several variables in ``rows`` or ``columns`` are crossed with each other. The weights,
-        ``missing`` and ``keep_empty_rows`` apply to the records; the other options, to the table.
+        Parameters
+        ----------
+        data : DataFrame
+            One row for each observation or, with ``freq_weights``, for each cell.
+        rows, columns : column name, or list
+            Several variables are crossed with each other.
+        **options
+            Those of ``CA``. The weights, ``missing`` and ``keep_empty_rows`` apply to the records;
+            the others, to the table.
+
+        Examples
+        --------
+        >>> fw.CA.from_records(fw.datasets.election(), "party", "vote").rows.coord.shape
+        (7, 1)
         """
-        source = to_source(data, in_memory=True)
-        check_header(source)
-        records = Records(source.keep(), as_tuple(rows), as_tuple(columns), Options())
-        analysis = cls._tabulated(records, {"groups": groups, "base": base, **options})
-        analysis._warn(since=None)
-        return analysis
+        check_header(source := to_source(data, in_memory=True))
+        return cls(Records(source.keep(), as_tuple(rows), as_tuple(columns), Options()), **options)
 
-    @classmethod
-    def _tabulated(cls, records: Records, options: Mapping[str, Any]) -> Self:
-        own = {name: value for name, value in options.items() if name in _RECORD_OPTIONS}
-        records = records._replace(options=records.options.updated(own, ()))
-        table, notes = cross_tabulate(records)
-        analysis = cls._made(table, {k: v for k, v in options.items() if k not in own}, notes)
-        analysis._records = records
-        return analysis
+    def _read(self, data: Any) -> Source:
+        if isinstance(data, Records):
+            self._records = data
+            return data.source
+        return to_source(data, keep_sparse=True, in_memory=True)
 
-    def _run(self, prepared: PreparedTable, earlier: Analysis | None = None) -> None:
+    def _prepare(
+        self, source: Source, options: Options, earlier: PreparedTable | None
+    ) -> PreparedTable:
+        if (before := self._records) is None:
+            return super()._prepare(source, options, earlier)
+        own = Options(**{name: options[name] for name in _RECORD_OPTIONS})
+        self._records, given = before._replace(options=own), self._given
+        if earlier is None or own.redone_since(before.options):
+            (source, notes), earlier = cross_tabulate(self._records), None
+        else:
+            source, notes = earlier.source, list(given.notes)
+        of_table = options.updated(**{name: COMMON[name].default for name in _RECORD_OPTIONS})
+        prepared = super()._prepare(source, of_table, earlier)
+        self._given = given._replace(notes=notes)
+        return prepared
+
+    def _run(self, prepared: PreparedTable, before: Solution | None) -> None:
         if prepared.options.base is not None:
             observed_counts(prepared)  # refuses a wrong base now, not at the first test
-        super()._run(prepared, earlier)
+        super()._run(prepared, before)
 
-    def _refit(self, changes: Mapping[str, Any]) -> Self:
-        if self._records is not None and any(name in changes for name in _RECORD_OPTIONS):
-            kept = self.solution.prepared.options.given()
-            return self._tabulated(self._records, {**kept, "flip": (), **changes})
-        analysis = super()._refit(changes)
-        analysis._records = self._records
-        return analysis
+    def _maker(self) -> Call:
+        if (records := self._records) is None:
+            return super()._maker()
+        return Call(type(self), ["from_records"], [list(records.rows), list(records.columns)])
+
+    def _written(self, name: str, value: Any) -> Any:
+        if name != "base":
+            return super()._written(name, value)
+        if not isinstance(value, pd.Series):
+            return value
+        table = self.solution.source
+        return value[value.index.isin(table.index) | value.index.isin(table.columns)].astype(float)
 
     @property
     def singular_values(self) -> "pd.Series[float]":
         """The roots of the eigenvalues: the correlations between row and column scores."""
-        roots = np.sqrt(self._spectrum)
+        roots = np.sqrt(self.solution.eigenvalues)
         return pd.Series(roots, index=dimensions(len(roots)), name="singular_value")
 
     @property
@@ -158,7 +197,7 @@ class CA(CountAnalysis):
     @property
     def _pearson(self) -> float:
         """χ² of the table as it was given, whatever its cells count."""
-        return self._total * self.total_inertia
+        return self.solution.prepared.rows.total * self.total_inertia
 
     @property
     def cramers_v(self) -> float:
@@ -203,12 +242,6 @@ class CA(CountAnalysis):
         observed = np.where(self.solution.prepared.rows.active[:, None], self._observed(), np.nan)
         return self._cells(ratio(observed, np.nansum(observed, axis=0)))
 
-    @cached_property
-    def _total(self) -> float:
-        rows = self.solution.prepared.rows
-        assert rows.row_totals is not None
-        return float(rows.row_totals[rows.active].sum())
-
     @property
     def _active_columns(self) -> Mask:
         return self.solution.axes.weights[self.solution.axes.centred.counts] > 0
@@ -225,7 +258,10 @@ class CA(CountAnalysis):
     def _expected(self) -> Floats:
         self._require_dense()
         axes = self.solution.axes
-        expected = np.outer(self._total * axes.centred.masses, axes.weights[axes.centred.counts])
+        expected = np.outer(
+            self.solution.prepared.rows.total * axes.centred.masses,
+            axes.weights[axes.centred.counts],
+        )
         return np.where(expected > 0, expected, np.nan)
 
     def _require_dense(self) -> None:
@@ -253,10 +289,22 @@ class CA(CountAnalysis):
             f"{test.statistic:,.1f} on {self.chi2.df:,} df, {p_text(test.p_value)} {test.how}"
         ).strip()
 
-    def _details(self) -> list[str]:
-        return [self._strength(), *super()._details()]
+    @Finding("The association", rank=-1)
+    def _association(self, shown: list[int]) -> str:
+        return f"{self._strength()}."
+
+    @property
+    def details(self) -> list[str]:
+        """The lines of the summary between the headline and the notes."""
+        return [self._strength(), *super().details]
 
 
 def _in_words(phi: float) -> str:
     """By Cohen's limits."""
     return ("very weak", "weak", "moderate", "strong")[bisect((0.1, 0.3, 0.5), phi)]
+
+
+class ModelCA(CA):
+    """The CA of a computed table, whose cells may be negative."""
+
+    _rules = replace(CA._rules, computed=True)

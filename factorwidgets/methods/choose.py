@@ -2,23 +2,34 @@
 
 from typing import Any
 
+from ..analysis.base import Given
 from ..analysis.factor import Analysis
 from ..errors import Note
-from ..options import Groups, Options
+from ..options import COMMON, Groups, Options
 from ..tables.reading import check_header, grouped, to_source
-from ..tables.schema import Kind, infer_schema
+from ..tables.schema import ColumnRules, Kind, infer_schema
 from .famd import FAMD
 from .mca import MCA
 from .mfa import MFA
 from .pca import PCA
 
+_MIXED = ColumnRules(active=(Kind.NUMERIC, Kind.CATEGORICAL), title="FAMD")
 
-def analyze(data: Any, groups: Groups | None = None, **options: Any) -> Analysis:
+
+def analyze(data: Any, groups: Groups = None, **options: Any) -> Analysis:
     """Fit the method that suits the table. The first of the result's ``notes`` says which.
 
     With groups (or two-level columns, or a dict of frames) it is MFA. Otherwise the active
-    columns decide: PCA for numbers, MCA for categorical variables, FAMD for both. Other keywords
-    go to that method.
+    columns decide: PCA for numbers, MCA for categorical variables, FAMD for both.
+
+    Parameters
+    ----------
+    data : DataFrame
+        A pandas, Polars, Arrow or Dask table.
+    groups : dict, optional
+        Each group's name, and its columns or a ``Group``.
+    **options
+        Those of the method.
 
     Examples
     --------
@@ -33,16 +44,14 @@ def analyze(data: Any, groups: Groups | None = None, **options: Any) -> Analysis
     reason = "the columns come in groups"
     if not groups:
         check_header(source)
-        checked = Options().updated(options, (*PCA._own_options, *MCA._own_options))
-        schema = infer_schema(source, checked, FAMD._rules)
-        kinds = schema.kinds[~schema.supplementary(source, checked.supplementary, FAMD._rules)]
+        checked = Options(**{name: one for name, one in options.items() if name in COMMON})
+        schema = infer_schema(source, checked, _MIXED)
+        kinds = schema.kinds[~schema.supplementary(source, checked.supplementary, _MIXED)]
         if Kind.CATEGORICAL not in kinds:
             method, reason = PCA, "the active columns are all numeric"
         elif Kind.NUMERIC not in kinds:
             method, reason = MCA, "the active columns are all categorical"
         else:
             method, reason = FAMD, "the active columns are both numeric and categorical"
-    note = Note(f"{method._rules.method} was chosen: {reason}.", warns=False)
-    analysis = method._made(source, {"groups": groups, **options}, [note])
-    analysis._warn(since=None)
-    return analysis
+    note = Note(f"{method.__name__} was chosen: {reason}.", warns=False)
+    return method(Given(source, [note]), groups=groups, **options)

@@ -6,7 +6,6 @@ from ..analysis.factor import Analysis
 from ..inference.impute import ImputationRule
 from ..options import CommonOptions, Groups
 from ..tables.prepared import PreparedTable
-from ..tables.reading import to_source
 from ..tables.schema import ColumnRules, Kind
 
 
@@ -18,7 +17,7 @@ class FAMD(Analysis):
 
     Parameters
     ----------
-    data
+    data : DataFrame
         A pandas, Polars or Arrow table.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
@@ -32,12 +31,13 @@ class FAMD(Analysis):
     0.86
     """
 
-    _rules = ColumnRules("FAMD", active=(Kind.NUMERIC, Kind.CATEGORICAL))
+    _title = "FAMD"
+    _rules = ColumnRules(active=(Kind.NUMERIC, Kind.CATEGORICAL))
 
     def __init__(
-        self, data: Any, *, groups: Groups | None = None, **options: Unpack[CommonOptions]
+        self, data: Any, *, groups: Groups = None, **options: Unpack[CommonOptions]
     ) -> None:
-        self._start(to_source(data), {"groups": groups, **options})
+        super().__init__(data, groups=groups, **options)
 
     def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
         return ImputationRule(self._scaled(prepared), blocks=prepared.table.variable)

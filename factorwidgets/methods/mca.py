@@ -1,6 +1,6 @@
 """Multiple correspondence analysis."""
 
-from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -9,14 +9,13 @@ import pandas as pd
 
 from ..analysis.factor import Analysis
 from ..arrays import Floats, ratio
-from ..core.covariance import Covariance
-from ..core.solution import Triplet, active_part, count_variables
+from ..charts import catalogue as charts
+from ..core.triplet import Triplet
 from ..errors import InputError
 from ..inference.impute import ImputationRule
-from ..options import CommonOptions, Groups
+from ..options import CommonOptions, Excluded, Groups
 from ..results.points import by_axis, dimensions
 from ..tables.prepared import PreparedTable
-from ..tables.reading import to_source
 from ..tables.schema import ColumnRules, Kind
 
 
@@ -28,7 +27,7 @@ class MCA(Analysis):
 
     Parameters
     ----------
-    data
+    data : DataFrame
         A pandas, Polars or Arrow table.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
@@ -48,47 +47,47 @@ class MCA(Analysis):
     (2, 5)
     """
 
-    _rules = ColumnRules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
-    _own_options = ("exclude", "burt")
+    _title = "MCA"
+    _rules = ColumnRules(
+        active=(Kind.CATEGORICAL,),
+        numbers=Kind.CATEGORICAL,
+        remedy="To make them active, bin them with pd.cut, name them in categorical=, or use FAMD.",
+    )
+    _charts = (
+        *(charts.ROWS_ALONE, charts.CATEGORIES, charts.VARIABLES, charts.SCREE),
+        *(charts.BIPLOT, charts.COLUMNS, charts.CONTRIBUTIONS),
+    )
 
     def __init__(
         self,
         data: Any,
         *,
-        exclude: Iterable[tuple[Hashable, Hashable]] = (),
+        exclude: Excluded = (),
         burt: bool = False,
-        groups: Groups | None = None,
+        groups: Groups = None,
         **options: Unpack[CommonOptions],
     ) -> None:
-        self._start(
-            to_source(data), {"exclude": exclude, "burt": burt, "groups": groups, **options}
-        )
+        super().__init__(data, exclude=exclude, burt=burt, groups=groups, **options)
 
-    def _weigh(self, prepared: PreparedTable, covariance: Covariance) -> Triplet:
-        scaled = self._scaled(prepared)
+    def _weigh(self, triplet: Triplet) -> Triplet:
+        prepared = triplet.prepared
         columns = np.flatnonzero(prepared.active[prepared.table.variable])
-        self._share = 1 / count_variables(prepared, covariance, columns)
-        part = active_part(prepared, covariance, scaled).times(self._share)
-        return Triplet([part], scaled, self._share, dilated=not prepared.options.burt)
+        self._share = share = 1 / triplet.n_variables(columns)
+        return replace(triplet.reweighted(share), level_mass=share, squared=self.options.burt)
 
     def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
         return ImputationRule(self._scaled(prepared), levels_only=True)
 
-    def _as_reported(self, values: Floats) -> Floats:
-        return values**2 if self.solution.prepared.options.burt else values
-
-    @property
-    def total_inertia(self) -> float:
-        """The sum of all eigenvalues."""
+    def _adjustment(self, axes: list[int], in_full: bool) -> str:
+        if self._share == 1 or not self.solution.axes.complete or not len(self._adjusted[0]):
+            return ""
+        values, between = self._adjusted
+        held = values[[axis for axis in axes if axis < len(values)]].sum()
+        if not in_full:
+            return f"; adjusted {held / between:.1%}" * bool(held)
         return (
-            self._burt_inertia
-            if self.solution.prepared.options.burt
-            else self.solution.axes.inertia
+            f"; adjusted, {held / between:.1%} (Greenacre) or {held / values.sum():.1%} (Benzécri)"
         )
-
-    @cached_property
-    def _burt_inertia(self) -> float:
-        return float(self.solution.axes.covariance.lg(self.solution.axes.parts)[0, 0])
 
     @property
     def adjusted_eigenvalues(self) -> pd.DataFrame:
@@ -115,7 +114,11 @@ class MCA(Analysis):
         axes, share = self.solution.axes, self._share
         if share == 1:
             raise InputError("Adjusted eigenvalues need at least two active variables.")
-        values = axes.spectrum if axes.complete else axes.all_values
+        values = (
+            axes.spectrum
+            if axes.complete
+            else axes.covariance.decompose(axes.groups, 0, whole=True).values
+        )
         # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded or
         # answers imputed. Fractions have no formula, so their blocks are computed.
         columns, metric = axes.active.columns, axes.active.weights / share

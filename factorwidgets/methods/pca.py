@@ -1,10 +1,12 @@
 """Principal component analysis."""
 
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 from ..analysis.factor import Analysis
+from ..charts import catalogue as charts
 from ..options import CommonOptions, Groups
-from ..tables.reading import to_source
+from ..results.declare import Chart
 from ..tables.schema import ColumnRules, Kind
 
 
@@ -16,7 +18,7 @@ class PCA(Analysis):
 
     Parameters
     ----------
-    data
+    data : DataFrame
         A pandas, Polars or Arrow table.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
@@ -32,15 +34,21 @@ class PCA(Analysis):
     (50, 5)
     """
 
-    _rules = ColumnRules("PCA", active=(Kind.NUMERIC,))
-    _own_options = ("scale",)
+    _title = "PCA"
+    _rules = ColumnRules(active=(Kind.NUMERIC,), remedy="FAMD would use them.")
 
     def __init__(
         self,
         data: Any,
         *,
         scale: bool = True,
-        groups: Groups | None = None,
+        groups: Groups = None,
         **options: Unpack[CommonOptions],
     ) -> None:
-        self._start(to_source(data), {"scale": scale, "groups": groups, **options})
+        super().__init__(data, scale=scale, groups=groups, **options)
+
+    @property
+    def _charts(self) -> Sequence[Chart]:
+        columns = charts.COLUMNS if self.options.scale else charts.COLUMNS_IN_UNITS
+        others = charts.CATEGORIES.placed(None), charts.VARIABLES.placed(None), charts.CONTRIBUTIONS
+        return charts.ROWS, columns, charts.SCREE, charts.BIPLOT, *others

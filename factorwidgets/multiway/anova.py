@@ -3,25 +3,29 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from ..arrays import Floats, Mask, ratio, sums_at
+from ..charts.multiway import interaction_plot
+from ..charts.panel import text
 from ..errors import InputError, Note, p_text, quote, warn_of
 from ..options import Names, Options, as_tuple
-from ..presentation import AnovaPresentation
 from ..tables.reading import check_header, to_source
 from ..tables.tally import Tally, counts_observations
 from .model import UNCOUNTED, additive_fit, normal_matrix, observe
+
+if TYPE_CHECKING:
+    from ..charts.render import Picture
 
 _NEGLIGIBLE = 0.02  # a change of F or of its df that leaves the textbook's p-value standing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Anova(AnovaPresentation):
+class Anova:
     """``f`` and ``p_value`` are NaN when a ``df`` is 0 or no cell varies, or without counts.
 
     ``f`` and ``df`` are the textbook's, which take every cell to have the same variance.
@@ -38,6 +42,28 @@ class Anova(AnovaPresentation):
     p_value: float
     adjusted: bool
 
+    def plot(self, width: int = 380, height: int = 260) -> "Picture":
+        """The interaction plot: parallel lines mean no interaction.
+
+        Parameters
+        ----------
+        width, height : int
+            In pixels.
+
+        Examples
+        --------
+        >>> fw.anova_interaction(fw.datasets.election(), "age", ["party", "vote"]).plot().width
+        380
+        """
+        from ..charts.render import altair_chart
+
+        return altair_chart(interaction_plot(self.means, f"mean {self.response}", (width, height)))
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        from ..charts.render import png_bundle
+
+        return png_bundle(self.plot().properties(title=text(self)).to_dict(), repr(self))
+
     def __repr__(self) -> str:
         test = f"F({self.df[0]}, {self.df[1]:,.10g}) = {self.f:.4g}, "
         test += "no test" if np.isnan(self.p_value) else p_text(self.p_value)
@@ -51,8 +77,18 @@ def anova_interaction(
 ) -> Anova:
     """Test the cell means of two factors against their additive least-squares fit.
 
-    The response is numeric, or 0 and 1. ``freq_weights`` say how many observations each row stands
-    for, and ``weights`` are sampling weights.
+    Parameters
+    ----------
+    data : DataFrame
+        One row for each observation.
+    response : column name
+        Numbers, or 0 and 1.
+    factors : list of two column names
+        The variables that may interact.
+    freq_weights : column name or Series
+        How many observations each row stands for.
+    weights : column name or Series
+        Sampling weights.
 
     Examples
     --------
@@ -65,7 +101,7 @@ def anova_interaction(
     check_header(source)
     if len(names) != 2 or response in names:
         raise InputError(f"factors must name two columns beside the response, not {quote(names)}.")
-    options = Options().updated({"freq_weights": freq_weights, "weights": weights}, ())
+    options = Options(freq_weights=freq_weights, weights=weights)
     seen = observe(source, names, options, cells_possible=False)
     values = source.numbers(source.positions([response]))[0]
     for row in np.flatnonzero(seen.rows & ~np.isfinite(values))[:1].tolist():

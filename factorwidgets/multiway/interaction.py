@@ -3,27 +3,34 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from ..analysis.base import Given
 from ..arrays import Floats, ratio
-from ..errors import InputError, Note, plural, quote, unknown
+from ..errors import InputError, Note, plural, quietly, quote
 from ..inference.counts import restricted
-from ..methods.ca import CA
-from ..options import Names, as_tuple
+from ..methods.ca import CA, ModelCA
+from ..options import Names, Option, Weights, as_tuple
+from ..results.declare import Call
 from ..tables.records import Tabulated
+from ..tables.tally import Tally
 from .loglinear import fit_margins
 from .model import Model, additive_fit, observe, size_of
 
-MODELS = ("additive", "lancaster", "loglinear")
+
+def _one_name(columns: Any, _: str) -> Hashable:
+    if isinstance(columns, list) and len(columns) != 1:
+        raise InputError(f"rows takes two variables and columns one, not {quote(columns)}.")
+    return columns[0] if isinstance(columns, list) else columns
 
 
-class ModelCA(CA):
-    """The CA of a computed table, whose cells may be negative."""
-
-    _rules = replace(CA._rules, computed=True)
+def _two_names(rows: Any, _: str) -> list[Hashable]:
+    if len(pair := list(as_tuple(rows))) != 2:
+        raise InputError(f"rows takes two variables and columns one, not {quote(rows)}.")
+    return pair
 
 
 class Interaction(Model):
@@ -31,11 +38,11 @@ class Interaction(Model):
 
     Parameters
     ----------
-    data
+    data : DataFrame
         One row for each observation or, with ``freq_weights``, for each cell.
-    rows
+    rows : list of two column names
         The two variables i and t that are crossed to make the rows.
-    columns
+    columns : column name
         The variable s.
     freq_weights : column name or Series
         How many observations each row stands for.
@@ -53,30 +60,25 @@ class Interaction(Model):
     ['total', 'first', 'second_given_first', 'interaction']
     """
 
+    tally: Tally
+
     def __init__(
         self,
         data: Any,
-        rows: Names,
-        columns: Hashable,
-        freq_weights: Any = None,
-        model: str = "additive",
-        weights: Any = None,
+        rows: Annotated[Names, Option(_two_names)],
+        columns: Annotated[Hashable, Option(_one_name)],
+        freq_weights: Weights = None,
+        model: Literal["additive", "lancaster", "loglinear"] = "additive",
+        weights: Weights = None,
     ) -> None:
         options = {"rows": rows, "columns": columns, "model": model}
-        self._start(data, **options, freq_weights=freq_weights, weights=weights)
+        super().__init__(data, **options, freq_weights=freq_weights, weights=weights)
 
-    def _run(self, rows: Names, columns: Any, model: str) -> None:
-        pair, last = as_tuple(rows), columns if isinstance(columns, list) else [columns]
-        if len(pair) != 2 or len(last) != 1:
-            raise InputError(
-                f"rows takes two variables and columns one, not {quote((rows, columns))}."
-            )
-        if model not in MODELS:
-            raise unknown("model", model, MODELS)
-        self._options |= {"rows": list(pair), "columns": last[0]}
-        self._seen = seen = observe(self._source, [*pair, *last], self._weights)
-        self._tally, self._notes = seen.tally()
-        self._table = table = self._tally.table()
+    def _fit(self, earlier: Any) -> None:
+        names, model = [*self.options.rows, self.options.columns], self.options.model
+        self.observations = seen = observe(self._given.source, names, self._weights)
+        self.tally, self._notes = seen.tally()
+        self._table = table = self.tally.table()
         for axis, name in enumerate(seen.names):
             if np.moveaxis(table, axis, 0).any(axis=(1, 2)).sum() < 2:
                 raise InputError(f"{quote(name)} has one level, so nothing can interact with it.")
@@ -114,7 +116,7 @@ class Interaction(Model):
     @property
     def negative_cells(self) -> "pd.Series[float]":
         """The fitted counts that are below 0, by (i, t, s)."""
-        cells = pd.Series(self._fitted.ravel(), index=self._seen.cell_index(), name="fitted")
+        cells = pd.Series(self._fitted.ravel(), index=self.observations.cell_index(), name="fitted")
         below = cells < -1e-12 * self._table.sum()
         return cells[below & self._rows.repeat(len(self._columns))]
 
@@ -158,10 +160,10 @@ class Interaction(Model):
 
         As in an analysis of variance: its degrees of freedom, times the mean square within rows.
         """
-        pairs, n, rows = self._table.sum(axis=2), self._tally.size, self._rows.sum()
+        pairs, n, rows = self._table.sum(axis=2), self.tally.size, self._rows.sum()
         df = rows - additive_fit(pairs, pairs[..., None])[1]
         within = max(self._columns.sum() - 1 - self.inertia["total"], 0)
-        return float(df * within / (n - rows)) if self._tally.counted and n > rows else np.nan
+        return float(df * within / (n - rows)) if self.tally.counted and n > rows else np.nan
 
     @property
     def _independent(self) -> Floats:
@@ -169,31 +171,42 @@ class Interaction(Model):
         return table.sum(axis=2, keepdims=True) * table.sum(axis=(0, 1)) / table.sum()
 
     def _frame(self, table: Floats) -> pd.DataFrame:
-        names = pd.Index(self._seen.labels[2], name=self._seen.names[2], tupleize_cols=False)
-        frame = pd.DataFrame(table.reshape(len(self._rows), -1), self._seen.cell_index(2), names)
+        names = pd.Index(
+            self.observations.labels[2], name=self.observations.names[2], tupleize_cols=False
+        )
+        frame = pd.DataFrame(
+            table.reshape(len(self._rows), -1), self.observations.cell_index(2), names
+        )
         return frame.loc[self._rows, self._columns].copy()
 
     def _ca(self, name: str, table: Floats) -> CA:
         source = Tabulated(self._frame(table))
         if table is self._table:
-            two_way = replace(self._tally, shape=(len(self._rows), len(self._columns)))
+            two_way = replace(self.tally, shape=(len(self._rows), len(self._columns)))
             source.observations = restricted(
                 two_way, *map(np.flatnonzero, (self._rows, self._columns))
             )
         try:
-            analysis = ModelCA._made(source, {})
+            with quietly():
+                return ModelCA(Given(source, origin=Call(self.origin(), [name, "refit"])))
         except InputError:
             raise InputError(f"{name} has no inertia, so there is no map to draw.") from None
-        analysis._parent = self, name
-        return analysis
 
-    def _headline(self) -> str:
-        i, t, s = self._seen.names
-        return f"Interaction · {i} × {t} by {s} · {size_of(self._tally)}"
+    @property
+    def page(self) -> Any:
+        from .interaction_page import interaction_page
 
-    def _details(self) -> list[str]:
+        return interaction_page(self._given.source)
+
+    @property
+    def headline(self) -> str:
+        i, t, s = self.observations.names
+        return f"Interaction · {i} × {t} by {s} · {size_of(self.tally)}"
+
+    @property
+    def details(self) -> list[str]:
         total, *parts = self.inertia
-        i, t, _ = self._seen.names
+        i, t, _ = self.observations.names
         names = (f"{i}", f"{t} given {i}", "the interaction")
         shares = (f"{n} {part / (total or 1):.1%}" for n, part in zip(names, parts, strict=True))
         exact = self._options["model"] == "additive"

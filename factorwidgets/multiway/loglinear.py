@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from ..errors import InputError, Note, listing, p_text, plural
 from ..inference import tails
 from ..inference.hierarchy import Term, chained, parameters, proportional_fit
 from ..inference.lack_of_fit import Null, follows_chi_square
-from ..options import Names, as_tuple
+from ..options import Names, Option, Weights, as_tuple
+from ..tables.tally import Tally
 from .model import UNCOUNTED, Model, observe, size_of
 
 _MOST_CYCLES = 10_000
@@ -65,14 +66,21 @@ def signs(k: int) -> Floats:
     return np.where((k - np.bitwise_count(np.arange(2**k))) % 2, -1.0, 1.0)
 
 
+def _margins(margins: Any, _: str) -> list[list[Hashable]]:
+    given = [list(as_tuple(margin)) for margin in as_tuple(margins)]
+    if not given or not all(given):
+        raise InputError("margins must list groups of variables, as in [['a', 'b'], ['c']].")
+    return given
+
+
 class LogLinear(Model):
     """A hierarchical log-linear model of a multiway table.
 
     Parameters
     ----------
-    data
+    data : DataFrame
         One row for each observation or, with ``freq_weights``, for each cell.
-    margins
+    margins : list of lists
         The margins that the model reproduces, each a list of variables. ``[["a", "b"], ["c"]]``
         says that c is independent of a and b. The table crosses the variables named here.
     freq_weights : column name or Series
@@ -89,28 +97,33 @@ class LogLinear(Model):
     40
     """
 
-    def __init__(
-        self, data: Any, margins: Iterable[Names], freq_weights: Any = None, weights: Any = None
-    ) -> None:
-        self._start(data, margins=margins, freq_weights=freq_weights, weights=weights)
+    tally: Tally
+    terms: set[Term]  # all that the model holds, each as the places of its variables
 
-    def _run(self, margins: Iterable[Names]) -> None:
-        given = [as_tuple(margin) for margin in as_tuple(margins)]
-        if not given or not all(given):
-            raise InputError("margins must list groups of variables, as in [['a', 'b'], ['c']].")
-        positions = np.unique(self._source.positions(name for one in given for name in one))
-        names = self._source.columns[positions].tolist()
-        self._seen = observe(self._source, names, self._weights)
+    def __init__(
+        self,
+        data: Any,
+        margins: Annotated[Iterable[Names], Option(_margins)],
+        freq_weights: Weights = None,
+        weights: Weights = None,
+    ) -> None:
+        super().__init__(data, margins=margins, freq_weights=freq_weights, weights=weights)
+
+    def _fit(self, earlier: Any) -> None:
+        given = self.options.margins
+        positions = np.unique(self._given.source.positions(name for one in given for name in one))
+        names = self._given.source.columns[positions].tolist()
+        self.observations = observe(self._given.source, names, self._weights)
         self._highest = highest = _highest(tuple(map(names.index, margin)) for margin in given)
-        self._options["margins"] = [[names[k] for k in margin] for margin in highest]
-        self._terms = {
+        self._options = self._options.updated(margins=[[names[k] for k in one] for one in highest])
+        self.terms = {
             term
             for one in highest
             for size in range(len(one) + 1)
             for term in combinations(one, size)
         }
-        self._tally, self._notes = self._seen.tally()
-        self._table = self._tally.table()
+        self.tally, self._notes = self.observations.tally()
+        self._table = self.tally.table()
         self._fitted, self._live, notes = fit_margins(self._table, highest)
         self._notes += notes
         if vanished := int((~self._live).sum()):
@@ -163,27 +176,43 @@ class LogLinear(Model):
     def contrast(self) -> Contrast:
         """Of binary variables: for two, the log odds ratio; for three, the log ratio of those."""
         shape = self._table.shape
-        if others := [name for name, n in zip(self._seen.names, shape, strict=True) if n != 2]:
+        if others := [
+            name for name, n in zip(self.observations.names, shape, strict=True) if n != 2
+        ]:
             raise InputError(f"The contrast needs binary variables, unlike {listing(others)}.")
         corrected = not self._table.all()
-        unit = self._tally.unit
+        unit = self.tally.unit
         cells = self._table.ravel() / unit + 0.5 * corrected
-        variances = self._tally.table(2).ravel() / unit**2 + 0.5 * corrected
-        error = (variances / cells**2).sum() ** 0.5 if self._tally.counted else np.nan
+        variances = self.tally.table(2).ravel() / unit**2 + 0.5 * corrected
+        error = (variances / cells**2).sum() ** 0.5 if self.tally.counted else np.nan
         return Contrast(float(signs(len(shape)) @ np.log(cells)), float(error), corrected)
 
     def compare(self, other: "LogLinear") -> Comparison:
-        """Test the smaller of two nested models of one table against the larger."""
+        """Test the smaller of two nested models of one table against the larger.
+
+        Parameters
+        ----------
+        other : LogLinear
+            It holds all the terms of this model, or this one holds all of its.
+
+        Examples
+        --------
+        >>> apart = fw.LogLinear(fw.datasets.election(), [["party"], ["vote"]])
+        >>> apart.compare(apart.refit(margins=[["party", "vote"]])).df
+        6
+        """
         if not isinstance(other, LogLinear):
             raise InputError(f"compare takes another LogLinear, not a {type(other).__name__}.")
-        if self._seen.names != other._seen.names or not np.array_equal(self._table, other._table):
+        if self.observations.names != other.observations.names or not np.array_equal(
+            self._table, other._table
+        ):
             raise InputError(
                 "The two models must be of the same table. A variable that has no interaction "
                 "still needs a margin of its own."
             )
-        if not (self._terms <= other._terms or other._terms <= self._terms):
+        if not (self.terms <= other.terms or other.terms <= self.terms):
             raise InputError("Neither model holds all the terms of the other: they are not nested.")
-        small, large = sorted((self, other), key=lambda model: len(model._terms))
+        small, large = sorted((self, other), key=lambda model: len(model.terms))
         test = small._tests([large._highest])[0]
         return Comparison(abs(self.g2 - other.g2), test.df, test.p_value)
 
@@ -197,13 +226,13 @@ class LogLinear(Model):
 
     def _tests(self, alternatives: Sequence[Sequence[Term]]) -> list[_Test]:
         """Of this model against each larger one, which is given by its highest margins."""
-        tally, tests, simulated = self._tally, [], {}
+        tally, tests, simulated = self.tally, [], {}
         for at, margins in enumerate(alternatives):
             df = max(parameters(margins, self._live) - self._parameters, 0)
             p_value, how = 1.0 if tally.counted else np.nan, ""
             if df and tally.counted:
                 if tally.weighted or not follows_chi_square(self._fitted / tally.unit, margins, df):
-                    simulated[at] = [margin for margin in margins if margin not in self._terms]
+                    simulated[at] = [margin for margin in margins if margin not in self.terms]
                     how = f" allowing for {'the weights' if tally.weighted else 'thin counts'}"
                 else:
                     # The error of G² is of the order of the tolerance squared.
@@ -221,11 +250,11 @@ class LogLinear(Model):
     @cached_property
     def _next_terms(self) -> dict[Term, float]:
         """The p-value of each term that could be added alone, having all its parts in the model."""
-        grown = {tuple(sorted({*one, k})) for one in self._terms for k in range(self._table.ndim)}
+        grown = {tuple(sorted({*one, k})) for one in self.terms for k in range(self._table.ndim)}
         terms = [
             term
-            for term in sorted(grown - self._terms, key=lambda term: (len(term), term))
-            if self._terms.issuperset(combinations(term, len(term) - 1))
+            for term in sorted(grown - self.terms, key=lambda term: (len(term), term))
+            if self.terms.issuperset(combinations(term, len(term) - 1))
         ][:_MOST_TRIED]
         tests = self._tests([_highest([*self._highest, term]) for term in terms])
         return {term: test.p_value for term, test in zip(terms, tests, strict=True)}
@@ -235,22 +264,30 @@ class LogLinear(Model):
         return ratio(self._table - self._fitted, np.sqrt(self._fitted))
 
     def _by_cell(self, values: Floats, name: str) -> "pd.Series[float]":
-        return pd.Series(values.ravel(), index=self._seen.cell_index(), name=name, copy=True)
+        return pd.Series(values.ravel(), index=self.observations.cell_index(), name=name, copy=True)
 
-    def _headline(self) -> str:
-        variables = " × ".join(map(str, self._seen.names))
-        return f"Log-linear model · {variables} · {size_of(self._tally)}"
+    @property
+    def page(self) -> Any:
+        from .loglinear_page import PAGE
 
-    def _details(self) -> list[str]:
+        return PAGE
+
+    @property
+    def headline(self) -> str:
+        variables = " × ".join(map(str, self.observations.names))
+        return f"Log-linear model · {variables} · {size_of(self.tally)}"
+
+    @property
+    def details(self) -> list[str]:
         return [f"Model: {', '.join(map(self._spelt, self._highest))}.", self._verdict()]
 
     def _spelt(self, term: Term) -> str:
-        return " × ".join(str(self._seen.names[k]) for k in term)
+        return " × ".join(str(self.observations.names[k]) for k in term)
 
     def _verdict(self) -> str:
         """A test of the whole table spreads its power thinly, so each next term is tried too."""
         statistic = f"G² = {self.g2:,.2f} on {self.df:,} df"
-        if not self._tally.counted:
+        if not self.tally.counted:
             return f"{statistic}; the fit cannot be tested. {UNCOUNTED}"
         test = f"{statistic}, {p_text(self.p_value)}{self._overall.how}"
         if not self.df:
@@ -268,8 +305,8 @@ class LogLinear(Model):
             lacking = f"{verdict} {self._spelt(term)} ({p_text(tried[term])}{least})"
             return f"{lacking}. Over the whole table, {test}."
         limit = special.chdtri(self.df, 0.05)
-        missed = special.chndtr(limit, self.df, self._tally.size * _MODERATE**2)
-        if missed > 0.2 or self._tally.size < 5 * self._parameters:
+        missed = special.chndtr(limit, self.df, self.tally.size * _MODERATE**2)
+        if missed > 0.2 or self.tally.size < 5 * self._parameters:
             return f"No lack of fit shows, but the observations are too few to rule it out: {test}."
         return f"It fits: {test}."
 

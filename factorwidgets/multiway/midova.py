@@ -3,14 +3,22 @@
 import math
 from functools import cache
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, chunks, require_memory
 from ..errors import InputError, Note, listing, plural, quote, unknown
-from ..options import Names, as_tuple, proportion, whole_number
+from ..options import (
+    Names,
+    Option,
+    Weights,
+    as_tuple,
+    proportion,
+    whole_number,
+    whole_number_or_none,
+)
 from ..progress import tracked
 from ..tables.records import refuse_long_form
 from ..tables.schema import ColumnRules, Kind, infer_schema
@@ -21,9 +29,21 @@ from .labels import label_column
 from .loglinear import signs
 from .model import Model, observe
 
-_RULES = ColumnRules("MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
+_RULES = ColumnRules(title="MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
 _ADJUSTMENTS = {"holm": "holm", "bh": "bh", "fdr": "bh", "none": "none", None: "none"}
 _LONGEST_REBUILT = 14
+
+
+def _threshold(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not float(value) >= 0:
+        raise InputError(f"{name} must be 0 or more, not {quote(value)}.")
+    return float(value)
+
+
+def _adjustment(value: Any, _: str) -> Any:
+    if value not in list(_ADJUSTMENTS):
+        raise unknown("adjustment", value, ["holm", "bh", "none"])
+    return value
 
 
 class Midova(Model):
@@ -35,12 +55,13 @@ class Midova(Model):
 
     Parameters
     ----------
-    data
+    data : DataFrame
         Categorical, boolean or 0/1 columns, without gaps. Other columns are set aside.
     max_level : int or None, default 3
         The size of the largest itemsets; None goes on until a level is empty, and is refused
         where that would take long.
     threshold : float, default 0
+        The residue that an itemset must exceed to be extended.
     adjust : {"holm", "bh", "none"}, default "holm"
         How p-values are adjusted within each level.
     freq_weights : column name or Series
@@ -54,24 +75,21 @@ class Midova(Model):
     'If species = Gentoo, then island = Biscoe'
     """
 
+    vocabulary: Items
+
     def __init__(
         self,
         data: Any,
-        max_level: int | None = 3,
-        threshold: float = 0,
-        adjust: str | None = "holm",
-        freq_weights: Any = None,
+        max_level: Annotated[int | None, Option(whole_number_or_none)] = 3,
+        threshold: Annotated[float, Option(_threshold)] = 0,
+        adjust: Annotated[str | None, Option(_adjustment)] = "holm",
+        freq_weights: Weights = None,
     ) -> None:
         options = {"max_level": max_level, "threshold": threshold, "adjust": adjust}
-        self._start(data, **options, freq_weights=freq_weights)
+        super().__init__(data, **options, freq_weights=freq_weights)
 
-    def _run(self, max_level: Any, threshold: Any, adjust: Any) -> None:
-        deepest = None if max_level is None else whole_number(max_level, "max_level")
-        if not isinstance(threshold, Real) or not float(threshold) >= 0:
-            raise InputError(f"threshold must be 0 or more, not {quote(threshold)}.")
-        if adjust not in list(_ADJUSTMENTS):
-            raise unknown("adjustment", adjust, ["holm", "bh", "none"])
-        source, options = self._source, self._weights
+    def _fit(self, earlier: Any) -> None:
+        source, options = self._given.source, self._weights
         schema = infer_schema(source, options, _RULES)
         refuse_long_form(source, schema, options, _RULES)
         self._notes = list(schema.notes)
@@ -83,44 +101,73 @@ class Midova(Model):
         variables = source.columns[schema.kinds == Kind.CATEGORICAL].tolist()
         if not variables:
             raise InputError(" ".join(["There is no categorical or binary column.", *self.notes]))
-        seen = observe(source, variables, options, cells_possible=False)
+        self.observations = seen = observe(source, variables, options, cells_possible=False)
         weights = np.ones(len(seen.codes[0])) if seen.frequency is None else seen.frequency
         if (weights != np.rint(weights)).any():
             raise InputError(
                 "freq_weights must be whole numbers here: the test counts observations."
             )
         self._notes += seen.notes
-        self._items = Items(seen)
-        self._lattice = Lattice(self._items.held(seen), weights, float(threshold), deepest)
+        self.vocabulary = Items(seen)
+        self._lattice = Lattice(
+            self.vocabulary.held(seen), weights, self.options.threshold, self.options.max_level
+        )
         self._tests: dict[int, tuple[float, pd.DataFrame]] = {}
 
     @property
     def items(self) -> list[Any]:
         """The items' names."""
-        return list(self._items.names)
+        return list(self.vocabulary.names)
 
     @property
     def depth(self) -> int:
         """The size of the largest itemsets extracted."""
         return len(self._lattice.levels)
 
-    def itemsets(self, level: int) -> pd.DataFrame:
+    def itemsets(self, level: int, involving: Names = None) -> pd.DataFrame:
         """``items``, ``support``, its bounds ``lower`` and ``upper``, ``residue`` and ``gain``.
 
         The gain places the support in its interval. Its sign is not that of the association.
+
+        Parameters
+        ----------
+        level : int
+            The number of items in each.
+        involving : list, optional
+            Variables or items that an itemset must hold.
+
+        Examples
+        --------
+        >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
+        >>> len(found.itemsets(1)), len(found.itemsets(1, involving="island"))
+        (6, 3)
         """
         k, deepest = whole_number(level, "level"), self._options["max_level"]
         if deepest is not None and k > deepest:
             raise InputError(f"Level {k} was not extracted. Raise max_level, which is {deepest}.")
         levels = self._lattice.levels
         found = levels[k - 1] if k <= len(levels) else levels[-1][:0]
+        if as_tuple(involving):
+            found = found[self._involving(found.items, involving)]
         return self._table(found.items, _numbers(found))
 
     def rules(self, trivial: bool = False, involving: Names = None) -> pd.DataFrame:
         """One ``rule`` for each empty ``cell`` of an itemset, and its condition's ``support``.
 
         A rule has as many readings as items: all but one of the cell's values rule out the last.
-        ``trivial`` adds the exclusions between levels of one variable.
+
+        Parameters
+        ----------
+        trivial : bool, default False
+            Whether to add the exclusions between levels of one variable.
+        involving : list, optional
+            Variables or items that an itemset must hold.
+
+        Examples
+        --------
+        >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
+        >>> found.rules()["rule"][4]
+        'If species = Gentoo, then island = Biscoe'
         """
         items, literals, readings, supports = [], [], [], []
         for level in self._lattice.levels:
@@ -138,11 +185,11 @@ class Midova(Model):
             order = np.argsort(is_last, axis=1, kind="stable")
             readings.append(np.take_along_axis(literals[-1] ^ is_last, order, axis=1))
             supports.append(cells[cell ^ 1 << (k - 1 - last), line])
-        width = len(self._items.names)
+        width = len(self.vocabulary.names)
         columns = {
             "level": np.concatenate([np.full(len(one), one.shape[1]) for one in items]),
             "cell": label_column(_padded([one & 1 for one in literals], 2), _cell),
-            "rule": label_column(_padded(readings, 2 * width), self._items.sentence),
+            "rule": label_column(_padded(readings, 2 * width), self.vocabulary.sentence),
             "support": np.concatenate(supports),
         }
         return self._table(_padded(items, width), columns)
@@ -151,7 +198,20 @@ class Midova(Model):
         """The itemsets whose adjusted p-value is at most ``alpha``, by level and then by p-value.
 
         ``grade`` is ±2 below 0.01, ±1 below 0.05, and else 0; + means more often together than the
-        lower orders explain. ``involving`` (variables or items) filters after the adjustment.
+        lower orders explain.
+
+        Parameters
+        ----------
+        alpha : float, default 0.05
+            The largest adjusted p-value listed.
+        involving : list, optional
+            Variables or items that an itemset must hold. It filters after the adjustment.
+
+        Examples
+        --------
+        >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
+        >>> int(found.significant()["level"].min())
+        2
         """
         proportion(alpha, "alpha")
         items, parts = [], []
@@ -164,14 +224,23 @@ class Midova(Model):
             numbers = pd.DataFrame({"level": level.k, **_numbers(found)}, index=lines[kept])
             parts.append(numbers.join(tests).astype({"gain": np.int64}))
         columns = pd.concat(parts, ignore_index=True).to_dict("series")
-        return self._table(_padded(items, len(self._items.names)), columns)
+        return self._table(_padded(items, len(self.vocabulary.names)), columns)
 
     def support(self, items: Names) -> int:
         """How many observations hold all those items, rebuilt from the extracted itemsets.
 
-        An item is given by its name, or as a (variable, level) pair.
+        Parameters
+        ----------
+        items : list
+            Each is given by its name, or as a (variable, level) pair.
+
+        Examples
+        --------
+        >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
+        >>> found.support([("species", "Gentoo"), ("island", "Biscoe")])
+        124
         """
-        literals = {self._items.literal(name) for name in as_tuple(items)}
+        literals = {self.vocabulary.literal(name) for name in as_tuple(items)}
         codes = sorted({literal // 2 for literal in literals})
         if len(codes) < len(literals):
             return 0
@@ -197,8 +266,8 @@ class Midova(Model):
             if lower != upper:
                 raise InputError(
                     f"The extracted itemsets only place the support of "
-                    f"{listing(self._items.spell(list(itemset)))} between {lower:,} and {upper:,}. "
-                    "Fit with max_level=None and threshold=0."
+                    f"{listing(self.vocabulary.spell(list(itemset)))} between {lower:,} and "
+                    f"{upper:,}. Fit with max_level=None and threshold=0."
                 )
             return int(lower)
 
@@ -210,12 +279,26 @@ class Midova(Model):
         )
 
     def table(self, items: Names) -> "pd.Series[int]":
-        """The cells of an extracted itemset, indexed by each item's absence (0) or presence (1)."""
-        codes = sorted({self._items.literal(name) // 2 for name in as_tuple(items)})
+        """The cells of an extracted itemset, indexed by each item's absence (0) or presence (1).
+
+        Parameters
+        ----------
+        items : list
+            As in ``support``.
+
+        Examples
+        --------
+        >>> found = fw.Midova(fw.datasets.penguins()[["species", "island"]])
+        >>> found.table([("species", "Gentoo"), ("island", "Biscoe")]).tolist()
+        [176, 44, 0, 124]
+        """
+        codes = sorted({self.vocabulary.literal(name) // 2 for name in as_tuple(items)})
         if not codes or (line := self._lattice.find(np.array([codes]))[0]) < 0:
             raise InputError(f"The itemset {listing(as_tuple(items))} was not extracted.")
         cells = self._lattice.cells(self._lattice.levels[len(codes) - 1][[line]])[:, 0]
-        index = pd.MultiIndex.from_product([[0, 1]] * len(codes), names=self._items.spell(codes))
+        index = pd.MultiIndex.from_product(
+            [[0, 1]] * len(codes), names=self.vocabulary.spell(codes)
+        )
         return pd.Series(cells, index=index, name="count")
 
     def _tested(self, level: Level, alpha: float) -> pd.DataFrame:
@@ -232,7 +315,7 @@ class Midova(Model):
                 p_values.append(p[kept])
                 directions.append(direction[kept])
             p = np.concatenate(p_values)
-            family = float(math.comb(len(self._items.names), level.k))
+            family = float(math.comb(len(self.vocabulary.names), level.k))
             corrected = adjusted(p, family, _ADJUSTMENTS[self._options["adjust"]])
             grade = np.concatenate(directions).astype(int) * (
                 1 * (corrected < 0.05) + (corrected < 0.01)
@@ -246,24 +329,32 @@ class Midova(Model):
         """Two levels of one variable exclude each other, so no larger itemset holds both."""
         if level.k != 2:
             return np.zeros(len(level), dtype=bool)
-        return np.equal(*self._items.owner[level.items.T])
+        return np.equal(*self.vocabulary.owner[level.items.T])
 
     def _involving(self, items: Ints, names: Names) -> Mask:
         kept = np.ones(len(items), dtype=bool)
         for name in as_tuple(names):
-            kept &= self._items.involved(name)[items].any(axis=1)
+            kept &= self.vocabulary.involved(name)[items].any(axis=1)
         return kept
 
     def _table(self, items: Ints, columns: Any) -> pd.DataFrame:
         return pd.DataFrame(
-            {"items": label_column(items, self._items.spell), **columns}, copy=False
+            {"items": label_column(items, self.vocabulary.spell), **columns}, copy=False
         )
 
-    def _headline(self) -> str:
-        items = plural(len(self._items.names), "item")
+    @property
+    def page(self) -> Any:
+        from .midova_page import PAGE
+
+        return PAGE
+
+    @property
+    def headline(self) -> str:
+        items = plural(len(self.vocabulary.names), "item")
         return f"MIDOVA · {self._lattice.n:,} observations · {items}"
 
-    def _details(self) -> list[str]:
+    @property
+    def details(self) -> list[str]:
         return [
             f"Level {level.k}: {plural(len(level), 'itemset')}, "
             f"{(level.residue == 0).sum():,} sterile."

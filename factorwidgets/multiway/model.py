@@ -1,22 +1,25 @@
-"""What the multiway analyses share: reading complete records, and refitting."""
+"""What the multiway analyses share: reading complete records, and their chart."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..analysis.base import BaseAnalysis
 from ..arrays import Floats, Ints, Mask, require_memory
-from ..errors import InputError, Note, listing, plural, unknown, warn_of
+from ..errors import InputError, Note, listing, plural
 from ..options import Options
-from ..presentation import ModelPresentation
 from ..tables.gaps import level_gaps, unusable_rows
 from ..tables.levels import Levels
 from ..tables.reading import check_header, to_source
 from ..tables.records import record_weights, refuse_unweighted_cells
 from ..tables.source import Source
 from ..tables.tally import Tally, tally
+
+if TYPE_CHECKING:
+    from ..charts.render import Picture
 
 UNCOUNTED = (
     "freq_weights are not whole numbers, so the number of observations is unknown. Give whole "
@@ -100,56 +103,39 @@ def additive_fit(weights: Floats, values: Floats) -> tuple[Floats, int]:
     return effects[:n_i, None] + effects[None, -n_t:], int(rank)
 
 
-class Model(ModelPresentation):
-    """A multiway analysis. Like the others, it is fitted when made and never changes."""
+class Model(BaseAnalysis):
+    """A multiway analysis of the complete records in ``observations``."""
 
-    _notes: list[Note]
+    observations: Observations
 
-    def _start(self, data: Any, **options: Any) -> None:
-        self._source = to_source(data, in_memory=True)
-        check_header(self._source)
-        self._source.keep()
-        self._prepare(options)
-        warn_of(self._notes)
-
-    def _prepare(self, options: dict[str, Any]) -> None:
-        weights = {name: value for name, value in options.items() if name.endswith("weights")}
-        self._weights = Options().updated(weights, ())
-        self._options = options | {name: getattr(self._weights, name) for name in weights}
-        self._run(**{name: value for name, value in options.items() if name not in weights})
-
-    def _run(self, *arguments: Any, **options: Any) -> None:
-        """Fit, replacing each of ``_options`` that the user could change later by a copy."""
-        raise NotImplementedError
-
-    def refit(self, **options: Any) -> Self:
-        """A new analysis of the same table, with those options replaced."""
-        model = self._refit(options)
-        warn_of(model._notes, told=self._notes)
-        return model
-
-    def _refit(self, options: Mapping[str, Any]) -> Self:
-        for name in options.keys() - self._options.keys():
-            raise unknown("option", name, self._options)
-        model = type(self).__new__(type(self))
-        model._source = self._source
-        model._prepare({**self._options, **options})
-        return model
+    def _read(self, data: Any) -> Source:
+        check_header(source := to_source(data, in_memory=True))
+        return source.keep()
 
     @property
-    def notes(self) -> list[str]:
-        """What was done to the input, and what to beware of."""
-        return [note.text for note in self._notes]
+    def _weights(self) -> Options:
+        return Options(**{name: self._options.get(name) for name in ("freq_weights", "weights")})
 
-    def _headline(self) -> str:
-        raise NotImplementedError
+    def plot(self, width: int = 560, height: int = 420, **view: Any) -> "Picture":
+        """The widget's main chart.
 
-    def _details(self) -> list[str]:
-        raise NotImplementedError
+        Parameters
+        ----------
+        width, height : int
+            In pixels.
+        **view
+            The settings of ``explore``.
 
-    def summary(self) -> str:
-        """A short text."""
-        return "\n".join([self._headline(), *self._details(), *(f"Note: {n}" for n in self.notes)])
+        Examples
+        --------
+        >>> fw.LogLinear(fw.datasets.election(), ["party", "vote"]).plot(width=400).width
+        400
+        """
+        from ..charts.render import altair_chart
+        from ..explorer.scene import SceneBuilder
 
-    def __repr__(self) -> str:
-        return self.summary()
+        page, scene = self.page, SceneBuilder(900, plot_size=(width, height))
+        page.scene(scene, page.opening(self, view))
+        if not scene.panels:
+            raise InputError("There is nothing to draw with these settings.")
+        return altair_chart(scene.panels[0])

@@ -12,16 +12,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .. import __version__
-from ..analysis.reading import paragraphs
 from ..charts import render
 from ..charts.context import ChartContext
 from ..charts.panel import Panel, text
-from ..errors import listing
+from ..errors import InputError, listing
 from ..explorer import assets
 from ..explorer.code import python_code
 from ..explorer.state import State
-from ..explorer.tables import NO_NOTES, TABLE_TITLES, cell, results_table, table_names
+from ..explorer.tables import NO_NOTES, cell, results_table
+from ..version import __version__
 from .scenes import ALL_SUBSETS_UP_TO, ReportScenes, store_scenes
 
 _MOST_LINES = 200
@@ -40,12 +39,16 @@ def write_report(state: State, path: str | PathLike[str], title: str | None) -> 
 
 
 def report_html(state: State, title: str | None = None) -> str:
+    if not hasattr(state.analysis, "solution"):
+        raise InputError(
+            "Reports are of factor analyses. Save this one's chart with plot().save()."
+        )
     analysis, stored = state.analysis, store_scenes(state)
     context = ChartContext(analysis, state.view)
-    heading = escape(title or analysis._headline())
-    reading = paragraphs(analysis, context.shown)
+    heading = escape(title or analysis.headline)
+    reading = analysis.findings([axis + 1 for axis in context.shown])
     notes = analysis.notes or [NO_NOTES]
-    tables = [_table(context, name) for name in reversed(table_names(analysis))]
+    tables = [_table(context, *pair) for pair in reversed(analysis.tables().items())]
     versions = [f"factorwidgets {__version__}", f"Python {platform.python_version()}"]
     versions += [f"{name} {version(name)}" for name in _PACKAGES]
     packed = {"library": assets.library(), "scenes": stored.scenes, "numbers": stored.numbers}
@@ -88,12 +91,12 @@ def _picture(panels: list[Panel]) -> str:
     return f'<img alt="{words}" src="data:image/svg+xml;base64,{_base64(svg)}">'
 
 
-def _table(context: ChartContext, name: str) -> str:
+def _table(context: ChartContext, name: str, title: str) -> str:
     table: pd.DataFrame = results_table(context.analysis, name, context.shown)
-    title, total = TABLE_TITLES.get(name, name.capitalize()), len(table)
+    title, total = escape(title[:1].upper() + title[1:]), len(table)
     if total > _MOST_LINES:
         lines, which = np.arange(_MOST_LINES), f"first {_MOST_LINES}"
-        if name not in ("eigenvalues", "lg", "rv"):
+        if not isinstance(getattr(context.analysis, name), pd.DataFrame):
             shares = np.nan_to_num(context.contribution(getattr(context.analysis, name)))
             lines = np.sort(np.argpartition(-shares, _MOST_LINES)[:_MOST_LINES])
             which = f"{_MOST_LINES} that contribute most"

@@ -13,7 +13,7 @@ from ..charts.panel import Panel
 from ..errors import InputError
 from ..explorer.layout import explorer_scene
 from ..explorer.scene import SceneBuilder
-from ..explorer.state import State, apply_edits
+from ..explorer.state import State
 from ..explorer.toggles import Toggle, shown_toggles, switched
 from ..progress import tracked
 
@@ -57,7 +57,7 @@ class _Store:
         self._start += len(numbers)
 
     def draw(self, switches: str, state: State) -> list[Panel]:
-        builder: SceneBuilder[State] = SceneBuilder(WIDTH, offline=True)
+        builder: SceneBuilder = SceneBuilder(WIDTH, offline=True)
         scene = explorer_scene(builder, state)
         self.add(_key(switches, state), {"root": scene["root"]}, scene["buffer"])
         return builder.panels
@@ -102,7 +102,7 @@ def store_scenes(state: State) -> ReportScenes:
             break
         tried += 1
         try:
-            other = apply_edits(
+            other = plain.analysis.page.apply_edits(
                 plain, reduce(lambda s, t: switched(s, t.name, not t.active), changed, plain)
             )
         except InputError as error:

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask, ratio
-from ..core.axes import Axes
-from ..core.covariance import Covariance, WeightedColumns
+from ..core.axes import principal_axes
 from ..core.solution import Solution
-from ..errors import InputError, listing, quote, unknown
+from ..errors import InputError, listing, unknown
 from .points import Categories, Elements, Points, Rows, by_axis, series, table
 
 T = TypeVar("T")
@@ -48,69 +47,40 @@ class ByGroup(Mapping[Hashable, T]):
         return f"<one for each of the groups {listing(self._names)}>"
 
 
-class Balance:
-    """The groups' own parts, and their weights in the common analysis."""
-
-    def __init__(
-        self,
-        covariance: Covariance,
-        names: list[Hashable],
-        parts: dict[Hashable, WeightedColumns],
-        supplementary: Sequence[Hashable],
-    ) -> None:
-        self.covariance, self.names, self.supplementary = covariance, names, supplementary
-        self.parts = parts  # only those of the groups that vary
-        self.active = [name for name in parts if name not in supplementary]
-
-    def part(self, name: Hashable) -> WeightedColumns:
-        """That group, divided by its first eigenvalue."""
-        part = self.parts[name]
-        if not len(values := self.covariance.decompose([part], 0).values):
-            raise InputError(f"Group {quote(name)} does not vary on these rows.")
-        return part.times(1 / values[0])
-
-    @cached_property
-    def lg(self) -> Floats:
-        lg = np.zeros((len(self.names), len(self.names)))
-        varying = [line for line, name in enumerate(self.names) if name in self.parts]
-        lg[np.ix_(varying, varying)] = self.covariance.lg([self.part(name) for name in self.parts])
-        return lg
-
-
 class GroupResults(Points):
     """Results for the groups of an MFA."""
 
-    def __init__(self, solution: Solution, balance: Balance) -> None:
-        super().__init__(solution, pd.Index(balance.names, tupleize_cols=False))
-        self.balance = balance
+    def __init__(self, solution: Solution) -> None:
+        super().__init__(solution, pd.Index(solution.balance.names, tupleize_cols=False))
+        self._balance = solution.balance
 
     @table
     def coord(self) -> Floats:
         """The group's inertia along each axis: 1 if that is its own first axis."""
         coord = np.zeros((len(self), self._axes.n_axes))
-        for line, name in enumerate(self.balance.names):
-            if name in self.balance.parts:
-                part = self.balance.part(name)
+        for line, name in enumerate(self._balance.names):
+            if name in self._balance.own:
+                part = self._balance.weighted(name)
                 coord[line] = part.weight * part.weights @ self._axes.covariances[part.columns] ** 2
-        return coord / self._axes.eigenvalues
+        return coord / self._axes.variances
 
     @table
     def contrib(self) -> Floats:
         """The percentage of each axis's inertia; NaN if supplementary."""
-        return self._if_active(100 * self.array("coord") / self._axes.eigenvalues)
+        return self._if_active(100 * self.array("coord") / self._axes.variances)
 
     @series
     def dist(self) -> Floats:
         """The root of the group's Lg with itself."""
-        return np.sqrt(self.balance.lg.diagonal())
+        return np.sqrt(self._balance.lg.diagonal())
 
     @table
     def correlation(self) -> Floats:
         """The correlation of the rows with their partial points; NaN if supplementary."""
         correlation = np.full((len(self), self._axes.n_axes), np.nan)
-        n_groups, values = len(self.balance.active), self._axes.eigenvalues
+        n_groups, values = len(self._balance.active), self._axes.variances
         for name, (variance, _) in self._moments.items():
-            line = self.balance.names.index(name)
+            line = self._balance.names.index(name)
             covariance = n_groups * self.array("coord")[line]
             spread = np.sqrt(np.where(variance > 1e-24 * values, variance, 0) * values)
             correlation[line] = np.minimum(ratio(covariance, spread), 1)
@@ -119,17 +89,17 @@ class GroupResults(Points):
     @series
     def supplementary(self) -> Mask:
         """Whether the group is only projected."""
-        return np.array([name in self.balance.supplementary for name in self.balance.names])
+        return np.array([name in self._balance.supplementary for name in self._balance.names])
 
     def partial_coefficients(self, name: Hashable) -> Floats:
-        """The loadings that give a group's partial points."""
-        return len(self.balance.active) * self._axes.restricted(self.balance.parts[name].columns)
+        """The coefficients that give a group's partial points."""
+        return len(self._balance.active) * self._axes.restricted(self._balance.own[name].columns)
 
     @cached_property
     def _moments(self) -> dict[Hashable, tuple[Floats, Floats]]:
         """For each active group, its partial points' variance and their means by category."""
         moments = {}
-        for name in self.balance.active:
+        for name in self._balance.active:
             coefficients = self.partial_coefficients(name)
             covariances = self._axes.covariance.covariances(coefficients)
             variance = np.maximum((coefficients * covariances).sum(axis=0), 0)
@@ -140,7 +110,7 @@ class GroupResults(Points):
     def within(self) -> Floats:
         """The inertia of the partial points around their rows, on each axis."""
         total = np.sum([variance for variance, _ in self._moments.values()], axis=0)
-        within = total - len(self._moments) * self._axes.eigenvalues
+        within = total - len(self._moments) * self._axes.variances
         return np.where(within > 1e-12 * total, within, 0)
 
 
@@ -162,12 +132,12 @@ class _SeenByGroups(Elements):
     @table
     def within_inertia(self) -> Floats:
         """The percentage of each axis's within-row inertia: large where the groups disagree."""
-        return reduce(iadd, map(self._spread, self._groups.balance.active))
+        return reduce(iadd, map(self._spread, self._solution.balance.active))
 
     @property
     def partial_within_inertia(self) -> Mapping[Hashable, pd.DataFrame]:
         """``within_inertia``, split by active group."""
-        names = self._groups.balance.active
+        names = self._solution.balance.active
         return ByGroup(names, lambda name: by_axis(self._spread(name), self.labels))
 
 
@@ -204,15 +174,16 @@ class PartialCategories(Categories, _SeenByGroups):
 class PartialAxes(Elements):
     """The first axes of each group's own analysis, indexed by (group, axis)."""
 
-    def __init__(self, solution: Solution, balance: Balance) -> None:
+    def __init__(self, solution: Solution) -> None:
+        balance = solution.balance
         labels, correlations, weights = [], [], []
-        for name, part in balance.parts.items():
-            own = Axes(balance.covariance, [part], solution.prepared.options.n_components)
+        for name, part in balance.own.items():
+            own = principal_axes(balance.covariance, [part], solution.prepared.options.n_components)
             covariances = own.coefficients.T @ solution.axes.covariances
             correlations.append(
-                covariances / np.sqrt(np.outer(own.eigenvalues, solution.axes.eigenvalues))
+                covariances / np.sqrt(np.outer(own.variances, solution.axes.variances))
             )
-            weights.append(own.eigenvalues / own.eigenvalues[0] * (name in balance.active))
+            weights.append(own.variances / own.variances[0] * (name in balance.active))
             labels += [(name, f"dim{axis + 1}") for axis in range(own.n_axes)]
         super().__init__(solution, pd.MultiIndex.from_tuples(labels, names=["group", "axis"]))
         self._correlations, self._weights = np.vstack(correlations), np.concatenate(weights)

@@ -1,4 +1,4 @@
-"""Result tables for rows, columns, categories and variables.
+"""_Computed tables for rows, columns, categories and variables.
 
 Each table is computed when first asked for and kept as an array. The pandas object is made anew
 on every access, so editing one never changes the analysis.
@@ -42,7 +42,7 @@ def axis_index(axis: Any, kept: int) -> int:
     return int(axis) - 1
 
 
-class Result(Generic[Labelled]):
+class _Computed(Generic[Labelled]):
     """Like a property, for a method that returns an array with one line for each element."""
 
     def __init__(self, compute: Callable[[Any], Any]) -> None:
@@ -61,12 +61,14 @@ class Result(Generic[Labelled]):
         return pd.Series(values, index=elements.labels.view(), name=self.name, copy=True)
 
 
-table = Result[pd.DataFrame]
-series = Result["pd.Series[Any]"]
+table = _Computed[pd.DataFrame]
+series = _Computed["pd.Series[Any]"]
 
 
 class Elements(Frozen):
-    """Results for one kind of element."""
+    """Results for one kind of element. ``array`` gives charts a table without its ``labels``."""
+
+    labels: "pd.Index[Any]"
 
     def __init__(self, solution: Solution, index: "pd.Index[Any]") -> None:
         self._solution, self._axes, self.labels = solution, solution.axes, index
@@ -85,9 +87,14 @@ class Elements(Frozen):
     def __len__(self) -> int:
         return len(self.labels)
 
+    def __dir__(self) -> list[str]:
+        """What users are meant to call: the tables, and not the arrays behind them."""
+        members = {name: getattr(type(self), name) for name in dir(type(self))}
+        tables = (name for name, one in members.items() if isinstance(one, _Computed | property))
+        return [*tables, *members.keys() & {"quality"}]
+
     def __repr__(self) -> str:
-        names = [name for name in dir(type(self)) if not name.startswith("_")]
-        return f"<{type(self).__name__} ({len(self):,}): {', '.join(names)}>"
+        return f"<{type(self).__name__} ({len(self):,}): {', '.join(dir(self))}>"
 
 
 class Points(Elements):
@@ -101,7 +108,24 @@ class Points(Elements):
         return np.minimum(cos2, 1, out=cos2)
 
     def quality(self, axes: Iterable[int] | int = (1, 2)) -> "pd.Series[float]":
-        """The sum of ``cos2`` over those axes, numbered from 1."""
+        """How well some axes show each element: the sum of its ``cos2`` on them.
+
+        Parameters
+        ----------
+        axes : int or list of int, default (1, 2)
+            Numbered from 1.
+
+        Parameters
+        ----------
+        axes : list of int, default (1, 2)
+            Numbered from 1.
+
+        Examples
+        --------
+        >>> pca = fw.PCA(fw.datasets.states())
+        >>> bool(pca.rows.quality([1, 2, 3]).between(0, 1).all())
+        True
+        """
         if self._axes.n_axes == 1 and axes == (1, 2):
             axes = 1
         chosen = sorted({axis_index(axis, self._axes.n_axes) for axis in as_tuple(axes)})
@@ -113,7 +137,7 @@ class Rows(Points):
     """Results for rows. A row that was set aside is NaN throughout."""
 
     def __init__(self, solution: Solution) -> None:
-        super().__init__(solution, solution.prepared.source.index)
+        super().__init__(solution, solution.source.index)
 
     @table
     def coord(self) -> Floats:
@@ -125,7 +149,7 @@ class Rows(Points):
     def contrib(self) -> Floats:
         """The percentage of each axis's inertia; NaN unless active."""
         shares = self.array("coord") ** 2
-        shares *= 100 / self._axes.eigenvalues
+        shares *= 100 / self._axes.variances
         shares *= self._axes.centred.masses[:, None]
         return self._if_active(shares)
 
@@ -158,7 +182,9 @@ class Rows(Points):
 
 
 class _Contributors(Points):
-    """Results for some of the space's columns."""
+    """Results for some of the centred table's ``columns``."""
+
+    columns: Ints
 
     def __init__(self, solution: Solution, columns: Ints, index: "pd.Index[Any]") -> None:
         super().__init__(solution, index)
@@ -186,7 +212,7 @@ class Columns(_Contributors):
     def __init__(self, solution: Solution) -> None:
         variable = solution.prepared.table.variable[: solution.axes.centred.levels.start]
         columns = np.argsort(variable, kind="stable")
-        super().__init__(solution, columns, solution.prepared.source.columns[variable[columns]])
+        super().__init__(solution, columns, solution.source.columns[variable[columns]])
 
     @table
     def coord(self) -> Floats:
@@ -217,6 +243,9 @@ class Columns(_Contributors):
 class Categories(_Contributors):
     """Results for the levels of categorical variables, indexed by (variable, level)."""
 
+    levels: Ints  # among all the table's
+    shares: Floats  # of the active rows' mass
+
     def __init__(self, solution: Solution) -> None:
         self.levels = solution.held_levels
         index = solution.prepared.table.categories[self.levels]
@@ -226,9 +255,7 @@ class Categories(_Contributors):
     @table
     def coord(self) -> Floats:
         """The mean of the category's rows; in MCA, over the root of the eigenvalue."""
-        return (
-            self.means / np.sqrt(self._axes.eigenvalues) if self._solution.dilated else self.means
-        )
+        return self.means / np.sqrt(self._axes.variances) if self._solution.dilated else self.means
 
     @series
     def dist(self) -> Floats:
@@ -247,7 +274,7 @@ class Categories(_Contributors):
     @series
     def mass(self) -> Floats:
         """The share of the active rows in the category; in MCA, over the number of variables."""
-        return self.shares * self._solution.level_mass
+        return self.shares * (self._solution.triplet.level_mass or 1)
 
     @table
     def vtest(self) -> Floats:
@@ -263,11 +290,13 @@ class Categories(_Contributors):
 class Variables(Elements):
     """Each source variable's link with the axes."""
 
+    positions: Ints  # in the source
+
     def __init__(self, solution: Solution) -> None:
         self.positions, self._owner = np.unique(
             solution.prepared.table.variable, return_inverse=True
         )
-        super().__init__(solution, solution.prepared.source.columns[self.positions])
+        super().__init__(solution, solution.source.columns[self.positions])
 
     @table
     def coord(self) -> Floats:

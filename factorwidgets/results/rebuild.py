@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, require_memory
-from ..core.axes import Axes
 from ..core.solution import Solution
 from ..tables.levels import MISSING
 
@@ -17,11 +16,9 @@ def reconstruct(solution: Solution, n_axes: int) -> pd.DataFrame:
     table, source = prepared.table, prepared.source
     columns = np.flatnonzero(prepared.active[table.variable] & ~centred.nonresponse)
     require_memory(3 * len(columns) * centred.n_rows, "The rebuilt table", "Analyse fewer rows.")
-    if n_axes > axes.n_axes:
-        axes = Axes(axes.covariance, axes.parts, n_axes)
     n_axes = min(n_axes, axes.n_axes)
     scores = axes.score_matrix[:n_axes]
-    rebuilt = (axes.covariances[columns, :n_axes] / axes.eigenvalues[:n_axes]) @ scores
+    rebuilt = (axes.covariances[columns, :n_axes] / axes.variances[:n_axes]) @ scores
 
     counts = (columns >= centred.counts.start) & (columns < centred.counts.stop)
     rebuilt[~counts] += centred.means[columns[~counts], None]
@@ -81,12 +78,12 @@ def indicators(solution: Solution) -> pd.DataFrame:
         values = (centred.dense(columns) + centred.means[columns, None]).round(14)
     values[:, solution.prepared.rows.aside] = np.nan
     names = solution.prepared.table.categories[levels]
-    return pd.DataFrame(values.T, index=solution.prepared.source.index.view(), columns=names)
+    return pd.DataFrame(values.T, index=solution.source.index.view(), columns=names)
 
 
 def _likeliest(solution: Solution, position: int, shares: Floats) -> Any:
     """The level with the largest rebuilt indicator, in the column's own type."""
-    source = solution.prepared.source
+    source = solution.source
     levels = source.levels(position)
     example = np.zeros(len(levels.labels), dtype=np.intp)  # a row that holds each level
     example[levels.codes] = np.arange(len(levels.codes))

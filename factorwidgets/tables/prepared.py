@@ -18,14 +18,6 @@ from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
 from .source import Source
 
-_PASSIVE = {
-    "PCA": "PCA analyses numbers, so these columns are supplementary: {}. FAMD would use them.",
-    "MCA": "MCA analyses levels, so these numbers are supplementary: {}. To make them active, bin "
-    "them with pd.cut, name them in categorical=, or use FAMD.",
-    "CA": "CA analyses counts, so these columns are supplementary: {}.",
-}
-_ROW_OPTIONS = ("supplementary_rows", "freq_weights", "weights", "missing", "keep_empty_rows")
-
 
 @dataclass(frozen=True, eq=False)
 class PreparedTable:
@@ -33,6 +25,7 @@ class PreparedTable:
 
     source: Source
     options: Options
+    rules: ColumnRules
     schema: Schema
     table: EncodedTable
     active: Mask  # over the source's columns
@@ -68,15 +61,11 @@ class PreparedTable:
         """The empty and the dropped rows of another table, as ``Table.encode`` read it."""
         return unusable_rows(new, gaps, count(self.active), self.options, named_in=self.source)
 
-    @property
-    def imputation_settings(self) -> object:
-        """Everything that the imputed values depend on, beside the table and its rows."""
-        if not self.imputes:
-            return None
-        names = ("impute_components", "impute_tol", "impute_max_iter", "groups", "scale", "exclude")
-        in_memory = self.source.partitions is None  # else the weights' columns settle the size
-        size = in_memory and self.rows.sample_size(self.rows.active)
-        return self.active.tobytes(), size, [getattr(self.options, name) for name in names]
+    def imputes_like(self, other: "PreparedTable") -> bool:
+        """Whether the same rows would get the same imputed values in both, or none in either."""
+        if not (self.imputes or other.imputes):
+            return True
+        return self.options.redone_since(other.options) <= {"signs"}
 
     @property
     def chosen_supplementary(self) -> Mask:
@@ -96,7 +85,8 @@ def prepare(
         refuse_row_options(options)
     if options.row_labels != (earlier.options.row_labels if earlier else None):
         source, earlier = source.named_by(options.row_labels), None
-    if earlier is not None and _same_columns(options, earlier.options):
+    redone = options.redone_since(earlier.options) if earlier else set()
+    if earlier is not None and "table" not in redone:
         schema = earlier.schema
     else:
         check_header(source)
@@ -116,27 +106,20 @@ def prepare(
     active &= ~(supplementary | schema.always_supplementary)
     notes = [*schema.notes, *table.notes]
     if (forced := schema.always_supplementary & ~(supplementary | source.nonresponse[1])).any():
-        notes.append(Note(_PASSIVE[rules.method].format(listing(source.columns[forced]))))
+        what, names = "numbers" if rules.noun == "levels" else "columns", source.columns[forced]
+        words = f"{rules.title} analyses {rules.noun}, so these {what} are supplementary"
+        notes.append(Note(f"{words}: {listing(names)}. {rules.remedy}".strip()))
     if not active.any():
         raise _nothing_active(options, rules, notes)
     if imposed is not None:
         rows = _imposed_rows(source, options, imposed)
-    elif earlier is not None and _same_rows(earlier, table, options):
+    elif earlier is not None and _same_rows(earlier, table) and not redone & {"table", "rows"}:
         rows = earlier.rows
     else:
         rows = assign_rows(table, options, active)
     excluded = _excluded(table, options)
     return PreparedTable(
-        source, options, schema, table, active, excluded, rows, imposed, notes + rows.notes
-    )
-
-
-def _same_columns(new: Options, old: Options) -> bool:
-    same = all(getattr(new, name) is getattr(old, name) for name in ("groups", "freq_weights"))
-    return (
-        same
-        and new.weights is old.weights
-        and (new.numeric, new.categorical) == (old.numeric, old.categorical)
+        source, options, rules, schema, table, active, excluded, rows, imposed, notes + rows.notes
     )
 
 
@@ -146,18 +129,14 @@ def _same_encoding(new: Schema, old: Schema) -> bool:
     return same_tables and np.array_equal(new.kinds, old.kinds)
 
 
-def _same_rows(earlier: PreparedTable, table: EncodedTable, options: Options) -> bool:
+def _same_rows(earlier: PreparedTable, table: EncodedTable) -> bool:
     """Without gaps or counts, the choice of active columns has no bearing on the rows."""
-    return (
-        table is earlier.table
-        and not table.has_gaps
-        and not len(table.counted)
-        and all(getattr(options, name) is getattr(earlier.options, name) for name in _ROW_OPTIONS)
-    )
+    return table is earlier.table and not table.has_gaps and not len(table.counted)
 
 
 def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRoles:
-    if fixed := [name for name in options.given() if name in _ROW_OPTIONS[1:]]:
+    given = (name for name in options.given() if name != "supplementary_rows")
+    if fixed := [n for n in given if options.declared[n].redo == "rows" or n.endswith("weights")]:
         raise InputError(f"A group's own analysis follows its MFA: set {listing(fixed)} there.")
     more = choose_rows(source, options.supplementary_rows) & ~imposed.aside
     return replace(imposed, supplementary=imposed.supplementary | more, notes=[]).checked()
@@ -173,7 +152,7 @@ def _nothing_active(options: Options, rules: ColumnRules, notes: list[Note]) -> 
 
 def _excluded(table: EncodedTable, options: Options) -> Mask:
     excluded = np.zeros(len(table.variable), dtype=bool)
-    for name, level in options.exclude:
+    for name, level in options.get("exclude", ()):
         position = table.source.positions([name])[0]
         if position not in table.categorical:
             names = table.source.columns[table.categorical]

@@ -95,6 +95,12 @@ class RowRoles:
             self.supplementary[rows], self.aside[rows], frequency, sampling, row_totals, []
         )
 
+    @property
+    def total(self) -> float:
+        """Of the active counts."""
+        assert self.row_totals is not None
+        return float(self.row_totals[self.active].sum())
+
     def tally(self) -> tuple[int, int]:
         """How many rows are active, and how many supplementary."""
         return count(self.active), count(self.supplementary)
@@ -145,7 +151,11 @@ def assign_rows(table: EncodedTable, options: Options, active: Mask) -> RowRoles
 def imputed_columns(table: EncodedTable, options: Options, active: Mask) -> Mask:
     """The active variables, unless ``exclude`` keeps their gaps as a level with no weight."""
     imputed = active & (options.missing == "impute")
-    imputed[table.source.positions(name for name, level in options.exclude if level == MISSING)] = 0
+    imputed[
+        table.source.positions(
+            name for name, level in options.get("exclude", ()) if level == MISSING
+        )
+    ] = 0
     return imputed
 
 
@@ -233,6 +243,13 @@ def choose_rows(source: Source, choice: Any) -> Mask:
                 f"{quote(names.name)}. To name the rows by it, pass row_labels={quote(names.name)}."
             )
     raise unknown("row labelled", labels[0], source.row_names)
+
+
+def as_choice(source: Source, rows: Mask) -> list[Any] | Mask:
+    """Labels where they name exactly those rows, else the mask. True and False read as a mask."""
+    labels = source.index[rows].tolist()
+    named = not any(isinstance(label, bool) for label in labels)
+    return labels if named and np.array_equal(choose_rows(source, tuple(labels)), rows) else rows
 
 
 def read_weights(source: Source, given: Any, option: str, needed: Mask | None) -> Floats | None:

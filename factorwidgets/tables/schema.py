@@ -35,11 +35,17 @@ class Kind(IntEnum):
 class ColumnRules:
     """How a method reads columns."""
 
-    method: str
     active: tuple[Kind, ...]  # other kinds can only be supplementary
     numbers: Kind = Kind.NUMERIC  # what a column of numbers is, by default
     by_group: bool = False  # whether groups are weighed, and nothing else is analysed
     computed: bool = False  # whether the counts come from a model: negative ones, and no margins
+    remedy: str = ""  # ends the note on the columns that cannot be active
+    title: str = ""  # the method's, for messages
+
+    @property
+    def noun(self) -> str:
+        """What the method analyses."""
+        return {Kind.NUMERIC: "numbers", Kind.COUNTS: "counts"}.get(self.active[0], "levels")
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,12 +172,12 @@ def _resolve_groups(
             )
         if not rules.by_group and not group.scale:
             raise InputError(
-                f"Group {quote(name)} has scale=False, but in {rules.method} groups only gather "
+                f"Group {quote(name)} has scale=False, but in {rules.title} groups only gather "
                 "columns. Use MFA, or PCA(scale=False)."
             )
         if group.kind == "counts" and Kind.COUNTS not in rules.active:
             raise InputError(
-                f"Group {quote(name)} holds counts, which {rules.method} cannot analyse. "
+                f"Group {quote(name)} holds counts, which {rules.title} cannot analyse. "
                 "Use MFA or CA."
             )
         groups[name] = positions

@@ -10,7 +10,9 @@ CELLS = """[...jupyterapp.shell.currentWidget.model.cells].map(
 
 
 def groups(notebook):
-    return notebook.value("{k: g.columns for k, g in ex._state.options['groups'].items()}")
+    return notebook.value(
+        "{k: g.columns for k, g in ex._controller.state.options['groups'].items()}"
+    )
 
 
 def test_waiting_edits_reach_the_groups_that_were_clicked(notebook, widget):
@@ -111,7 +113,7 @@ def test_keys_work_the_controls_and_run_the_cell(notebook, widget):
     with notebook.busy(widget):
         for _ in range(3):
             widget.find("slider", "label size").press("ArrowRight")
-    assert notebook.value("[ex.y, ex._state.view.label_size]") == [3, 14]
+    assert notebook.value("[ex.y, ex._controller.state.view.label_size]") == [3, 14]
     widget.click("tab", "Export")
     widget.find("textbox", "title").press_sequentially("mixed")
     with widget.painting():

@@ -9,10 +9,10 @@ from ..arrays import ratio
 from ..charts.multiway import interaction_plot
 from ..charts.panel import text
 from ..errors import InputError, unknown
-from ..multiway.midova import Midova
-from .multiway import ModelState, frame
-from .scene import Node, SceneBuilder, Slot
-from .tables import table_node
+from ..explorer.scene import Node, SceneBuilder, Slot
+from ..explorer.state import Page, State
+from ..explorer.tables import table_node
+from .pages import frame
 
 LISTS = {
     "interactions": "significant interactions",
@@ -27,14 +27,14 @@ _COLUMNS = {
 }
 
 
-def midova_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
-    found: Midova = state.analysis
+def _scene(scene: SceneBuilder, state: State) -> Any:
+    found = state.analysis
     shown = state.shown
     if shown["show"] not in LISTS:
         raise unknown("list", shown["show"], LISTS)
 
     def chooser(name: str, options: list[tuple[Any, str]], value: Any) -> Node:
-        def choose(state: ModelState, value: Any) -> ModelState:
+        def choose(state: State, value: Any) -> State:
             return state.showing(**{name: value}).browsing(list=(None, False, 0))
 
         return scene.select(name, name, options, value, choose)
@@ -45,7 +45,7 @@ def midova_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
         level = level or min(2, found.depth)
     else:
         levels.insert(0, (None, "any"))
-    variables = [(None, "any"), *((name, text(name)) for name in found._items.variables[:1000])]
+    variables = [(None, "any"), *((name, text(name)) for name in found.vocabulary.variables[:1000])]
     tools = [
         chooser("show", list(LISTS.items()), shown["show"]),
         chooser("level", levels, level),
@@ -74,18 +74,17 @@ def midova_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
         tools,
         listing if len(lines) else scene.text("none", "Nothing matches these filters.", "hint"),
         _detail(scene, state, items) if items else None,
-        scene.text("levels", " ".join(found._details()), "hint"),
+        scene.text("levels", " ".join(found.details), "hint"),
     )
 
 
-def _listed(found: Midova, shown: Any, level: int | None) -> tuple[pd.DataFrame, Any]:
+def _listed(found: Any, shown: Any, level: int | None) -> tuple[pd.DataFrame, Any]:
     variable = [] if shown["variable"] is None else [shown["variable"]]
     if shown["show"] == "itemsets":
         if level is None or level > found.depth:
             raise InputError(f"The deepest level is {found.depth}.")
-        return found.itemsets(level), found._involving(
-            found._lattice.levels[level - 1].items, variable
-        )
+        table = found.itemsets(level, variable)
+        return table, np.ones(len(table), dtype=bool)
     table = (found.rules if shown["show"] == "rules" else found.significant)(involving=variable)
     kept = table["level"] == (level or table["level"])
     if shown["grade"] is not None and "grade" in table:
@@ -93,12 +92,14 @@ def _listed(found: Midova, shown: Any, level: int | None) -> tuple[pd.DataFrame,
     return table, kept.to_numpy()
 
 
-def _detail(scene: SceneBuilder[ModelState], state: ModelState, items: Any) -> Node:
+def _detail(scene: SceneBuilder, state: State, items: Any) -> Node:
     """The itemset's table, and how often its last item occurs under the others."""
-    found: Midova = state.analysis
+    found = state.analysis
     cells = found.table(items).to_numpy()
-    codes = sorted({found._items.literal(name) // 2 for name in items})
-    *conditions, outcome = ([found._items.words(2 * code + on) for on in (0, 1)] for code in codes)
+    codes = sorted({found.vocabulary.literal(name) // 2 for name in items})
+    *conditions, outcome = (
+        [found.vocabulary.words(2 * code + on) for on in (0, 1)] for code in codes
+    )
     rows = [", ".join(row) for row in pd.MultiIndex.from_product(conditions or [["all"]])]
     table = pd.DataFrame(cells.reshape(-1, 2), index=rows, columns=outcome)
     side = scene.box("cells", "side", [table_node(scene, state, "cells", table, "counts", size=8)])
@@ -111,3 +112,7 @@ def _detail(scene: SceneBuilder[ModelState], state: ModelState, items: Any) -> N
     panel = interaction_plot(means, "%", scene.size(slot))
     panel.title = f"How often {outcome[1]}"
     return scene.box("detail", "row", [side, scene.panel(panel, slot)])
+
+
+_FILTERS = dict.fromkeys(["level", "variable", "grade", "itemset"])
+PAGE = Page(_scene, shown={"show": "interactions", **_FILTERS})

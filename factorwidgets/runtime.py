@@ -1,10 +1,11 @@
-"""The few places where BLAS is faster on one thread than on all."""
+"""Threads, for the few places where BLAS is faster on one than on all; and copies of results."""
 
+import copy
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from threading import RLock
 from typing import Any, TypeVar
 
@@ -86,3 +87,12 @@ def threaded_sum(term: Callable[[T], Floats], pieces: Sequence[T], worth_it: boo
         for one in terms:
             total += one
     return total
+
+
+def afresh(original: T) -> T:
+    """A shallow copy, without the values of its cached properties."""
+    other = copy.copy(original)
+    for name in vars(original):
+        if isinstance(getattr(type(other), name, None), cached_property):
+            vars(other).pop(name, None)
+    return other

@@ -1,6 +1,7 @@
 """The page of ``Interaction``: its maps with and without the interaction."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,28 @@ import numpy as np
 from ..charts import multiway
 from ..charts.panel import text
 from ..errors import InputError
-from ..multiway.interaction import MODELS, Interaction
-from .multiway import ModelState, frame, switch
-from .panels import view_gestures
-from .scene import Node, SceneBuilder, Slot, map_height
-from .tables import table_node
+from ..explorer.panels import view_gestures
+from ..explorer.scene import Node, SceneBuilder, Slot, map_height
+from ..explorer.state import Page, State
+from ..explorer.tables import table_node
+from ..results.declare import refitted
+from ..tables.source import Source
+from .pages import frame, switch
 
 _MOST_LEVELS = 30
 
 
-def interaction_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
-    found: Interaction = state.analysis
-    names, on = found._seen.names, state.shown["interaction"]
+def interaction_page(source: Source) -> Page:
+    """Its controls offer the other columns of that table."""
+    return Page(partial(_scene, source), ("rows", "columns", "model"), {"interaction": True})
+
+
+def _scene(source: Source, scene: SceneBuilder, state: State) -> Any:
+    found = state.analysis
+    names, on = found.observations.names, state.shown["interaction"]
 
     def chooser(place: int, label: str) -> Node:
-        def choose(state: ModelState, name: Any) -> ModelState:
+        def choose(state: State, name: Any) -> State:
             now = [*state.options["rows"], state.options["columns"]]
             now = [now[place] if other == name else other for other in now]
             now[place] = name
@@ -30,8 +38,8 @@ def interaction_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any
 
         return scene.select(f"variable:{place}", label, options, names[place], choose)
 
-    options = [(name, text(name)) for name in _candidates(found)]
-    models = [(model, model) for model in MODELS]
+    options = [(name, text(name)) for name in _candidates(source, found)]
+    models = [(model, model) for model in found.options.declared["model"].choices]
     tools = [
         switch(scene, "interaction", "interaction", on, 0, lambda s, on: s.showing(interaction=on)),
         *(chooser(*pair) for pair in enumerate(("rows", "crossed with", "columns"))),
@@ -61,18 +69,18 @@ def interaction_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any
         state,
         tools,
         scene.box("main", "row", panels),
-        scene.text("inertia", found._details()[0], "status"),
+        scene.text("inertia", found.details[0], "status"),
         table_node(scene, state, "negative", negative, size=6) if len(negative) else None,
     )
 
 
-def _candidates(found: Interaction) -> list[Any]:
+def _candidates(source: Source, found: Any) -> list[Any]:
     """The columns that could be one of the three variables."""
-    source, weights = found._source, found._options["freq_weights"]
+    weights = found.options.freq_weights
     return [
         name
         for position, name in enumerate(source.columns.tolist())
-        if name in found._seen.names
+        if name in found.observations.names
         or (
             position < 200
             and not (isinstance(weights, Hashable) and name == weights)
@@ -82,10 +90,10 @@ def _candidates(found: Interaction) -> list[Any]:
     ]
 
 
-def _aligned(found: Interaction, which: str) -> Any:
+def _aligned(found: Any, which: str) -> Any:
     """The CA without the interaction is turned the same way round as the one with it."""
     ca = getattr(found, which)
     if which != "without_interaction":
         return ca
     correlations = ca.solution.axes.correlations_with(found.with_interaction.solution.axes)
-    return ca._refit({"flip": np.flatnonzero(correlations.diagonal() < 0) + 1})
+    return refitted(ca, flip=np.flatnonzero(correlations.diagonal() < 0) + 1)

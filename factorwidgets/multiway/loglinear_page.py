@@ -5,20 +5,21 @@ from typing import Any
 
 from ..charts import multiway
 from ..charts.panel import text
+from ..errors import p_text
+from ..explorer.scene import Node, SceneBuilder, Slot
+from ..explorer.state import Page, State
 from ..inference.hierarchy import Term
-from ..multiway.loglinear import LogLinear
-from .multiway import ModelState, frame, switch
-from .scene import Node, SceneBuilder, Slot
+from .pages import frame, switch
 
 _MOST_TERMS = 60
 
 
-def loglinear_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
-    model: LogLinear = state.analysis
-    names = model._seen.names
+def _scene(scene: SceneBuilder, state: State) -> Any:
+    model = state.analysis
+    names = model.observations.names
 
     def toggle(term: Term) -> Node:
-        def handle(state: ModelState, on: bool) -> ModelState:
+        def handle(state: State, on: bool) -> State:
             """On brings in the terms that it holds; off takes out those that hold it."""
             wanted, margins = [names[k] for k in term], state.options["margins"]
             if on:
@@ -29,7 +30,7 @@ def loglinear_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
             return state.refitted(margins=kept + parts)
 
         label = " × ".join(text(names[k]) for k in term)
-        return switch(scene, f"term:{term}", label, term in model._terms, len(term) - 2, handle)
+        return switch(scene, f"term:{term}", label, term in model.terms, len(term) - 2, handle)
 
     every = (
         term for size in range(2, len(names) + 1) for term in combinations(range(len(names)), size)
@@ -41,6 +42,24 @@ def loglinear_scene(scene: SceneBuilder[ModelState], state: ModelState) -> Any:
         state,
         [toggle(term) for term in islice(every, _MOST_TERMS)],
         scene.box("main", "row", [mosaic]),
-        scene.text("fit", " ".join(model._details())),
+        scene.text("fit", " ".join(model.details)),
         scene.text("change", state.message, "status") if state.message else None,
     )
+
+
+def _what_changed(old: Any, new: Any) -> str:
+    if old.observations.names != new.observations.names or not (
+        old.terms < new.terms or new.terms < old.terms
+    ):
+        return ""
+    test = new.compare(old)
+    verb = "falls" if old.terms < new.terms else "rises"
+    change = f"With the terms just {'added' if verb == 'falls' else 'removed'}, G² {verb} by"
+    change += f" {test.g2:,.2f} on {test.df:,} df"
+    if not (test.df and new.tally.counted):
+        return f"{change}, which cannot be tested."
+    verdict = "they matter" if test.p_value < 0.05 else "nothing shows that they matter"
+    return f"{change} ({p_text(test.p_value)}): {verdict}."
+
+
+PAGE = Page(_scene, ("margins",), change=_what_changed)

@@ -1,0 +1,180 @@
+"""What an analysis of several groups of columns adds: groups, partial points, Lg and RV."""
+
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Mask, ratio
+from ..charts import catalogue as charts
+from ..core.solution import Solution
+from ..core.triplet import Triplet, numbers_of
+from ..errors import InputError, Note, listing, unknown
+from ..inference.impute import ImputationRule
+from ..inference.rv import RVTest, rv_test
+from ..options import Groups
+from ..results.declare import Finding, Table, refitted
+from ..results.groups import ByGroup, GroupResults, PartialAxes, PartialCategories, PartialRows
+from ..results.points import by_axis, dimensions
+from ..tables.prepared import PreparedTable
+from ..tables.reading import grouped
+from ..tables.schema import ColumnRules, Kind
+from . import reading
+from .base import Given
+from .factor import Analysis
+
+
+class GroupedAnalysis(Analysis):
+    """Only the columns in groups are analysed. ``_weigh`` must give a ``balanced`` triplet."""
+
+    _rules = ColumnRules(active=(Kind.NUMERIC, Kind.COUNTS, Kind.CATEGORICAL), by_group=True)
+    _charts = (
+        *(charts.ROWS, charts.COLUMNS, charts.GROUPS, charts.SCREE, charts.BIPLOT),
+        *(charts.CATEGORIES, charts.PARTIAL_ROWS, charts.PARTIAL_CATEGORIES, charts.PARTIAL_AXES),
+        *(charts.RV, charts.VARIABLES.placed(None), charts.CONTRIBUTIONS),
+    )
+
+    def __init__(self, data: Any, groups: Groups = None, **options: Any) -> None:
+        table, implied = (data, {}) if isinstance(data, Given) else grouped(data)
+        if groups is None and not implied:
+            raise InputError(
+                f"{self._title} needs groups: pass groups={{'name': [columns], ...}}, a frame with "
+                "two-level columns, or a dict of frames."
+            )
+        super().__init__(table, groups=implied if groups is None else groups, **options)
+        self._implied.pop("groups", None)  # its code spells them out, to be edited
+
+    def _scaled(self, prepared: PreparedTable) -> Mask:
+        scales = np.array([group.scale for group in prepared.options.groups.values()])
+        return numbers_of(prepared) & scales[prepared.schema.group_of[prepared.table.variable]]
+
+    def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
+        groups = prepared.schema.group_of[prepared.table.variable]
+        return ImputationRule(self._scaled(prepared), blocks=groups)
+
+    def _weigh(self, triplet: Triplet) -> Triplet:
+        return triplet.balanced(lambda covariance, group: 1)
+
+    def _run(self, prepared: PreparedTable, before: Solution | None) -> None:
+        super()._run(prepared, before)
+        balance = self._solution.balance
+        if flat := [name for name in balance.names if name not in balance.own]:
+            words = f"Groups that do not vary have no effect: {listing(flat)}."
+            self._notes.append(Note(words, warns=False))
+
+    @cached_property
+    @Table("rows")
+    def rows(self) -> PartialRows:
+        """Results for the rows, and how far the groups disagree on each."""
+        return self._lazily(PartialRows(self._solution, self.groups))
+
+    @cached_property
+    @Table("categories", optional=True)
+    def categories(self) -> PartialCategories:
+        """Results for the categories, and how far the groups disagree on each."""
+        return PartialCategories(self._solution, self.groups)
+
+    @cached_property
+    @Table("groups")
+    def groups(self) -> GroupResults:
+        """Results for the groups."""
+        return GroupResults(self._solution)
+
+    @property
+    def partial_rows(self) -> Mapping[Hashable, pd.DataFrame]:
+        """For each active group, the rows as it alone sees them. They average to ``rows``."""
+
+        def of(name: Hashable) -> pd.DataFrame:
+            if self._solution.in_memory:
+                return by_axis(self.rows.partial(name), self.rows.labels)
+            return self._by_partition(lambda one: one.partial_rows[name])
+
+        return ByGroup(self._solution.balance.active, of)
+
+    @property
+    def partial_categories(self) -> Mapping[Hashable, pd.DataFrame]:
+        """For each active group, the categories as it alone sees them."""
+        levels, names = self.categories, self._solution.balance.active
+        return ByGroup(names, lambda name: by_axis(levels.partial(name).copy(), levels.labels))
+
+    @cached_property
+    def partial_axes(self) -> PartialAxes:
+        """The axes of each group's own analysis, set against the common ones."""
+        return PartialAxes(self._solution)
+
+    @property
+    def inertia_ratio(self) -> "pd.Series[float]":
+        """Between-row inertia over that of all partial points: 1 if the groups agree."""
+        between = len(self._solution.balance.active) * self._solution.axes.variances
+        shares = between / (between + self.groups.within)
+        return pd.Series(shares, index=dimensions(len(shares)), name="inertia_ratio")
+
+    @property
+    @Table("Lg")
+    def lg(self) -> pd.DataFrame:
+        """How much structure two groups share. A group's own value counts its dimensions."""
+        whole = ~self.groups.array("supplementary") / self._solution.axes.variances[0]
+        sums, balance = np.vstack([np.eye(len(whole)), whole]), self._solution.balance
+        names = pd.Index([*balance.names, "MFA"], tupleize_cols=False)
+        return pd.DataFrame(sums @ balance.lg @ sums.T, index=names, columns=names)
+
+    @property
+    @Table("RV")
+    def rv(self) -> pd.DataFrame:
+        """``lg`` rescaled to lie between 0 and 1."""
+        lengths = np.sqrt(np.diag(lg := self.lg))
+        rv = np.minimum(ratio(lg, np.outer(lengths, lengths)), 1)
+        return pd.DataFrame(rv, index=lg.index, columns=lg.columns)
+
+    def rv_test(self, a: Hashable, b: Hashable) -> RVTest:
+        """Whether two groups agree more than chance would make them, on their observed values.
+
+        Parameters
+        ----------
+        a, b : group names
+            Active or supplementary.
+
+        Examples
+        --------
+        >>> mfa = fw.MFA(fw.datasets.states(), fw.datasets.groups("states"))
+        >>> mfa.rv_test("crime", "hardship").p_value < 0.001
+        True
+        """
+        own = self._solution.balance.own
+        for name in (a, b):
+            if name not in list(own):
+                raise unknown("group that varies called", name, own)
+        return rv_test(self._solution.whole("rv_test"), own[a], own[b])
+
+    def influence(self) -> pd.DataFrame:
+        """How much each axis changes when a group is left out.
+
+        It is ``1 - |r|``, for the best correlation ``r`` with an axis of the analysis without the
+        group: 0 if the axis survives, near 1 if it disappears. A supplementary group has 0, and
+        the only active one NaN.
+
+        Examples
+        --------
+        >>> fw.MFA(fw.datasets.states(), fw.datasets.groups("states")).influence().shape
+        (4, 5)
+        """
+        return by_axis(self._influence.copy(), self.groups.labels)
+
+    @cached_property
+    def _influence(self) -> Floats:
+        axes, balance = self._solution.axes, self._solution.balance
+        changes = np.zeros((len(balance.names), axes.n_axes))
+        for name in balance.active:
+            changes[at := balance.names.index(name)] = np.nan
+            if len(balance.active) > 1:
+                off = (*self.supplementary, name)
+                other = refitted(self, supplementary=off, n_components=axes.n_axes + 2)
+                correlations = other.solution.axes.correlations_with(axes)
+                changes[at] = np.maximum(1 - np.abs(correlations).max(axis=0), 0)
+        return changes
+
+    @Finding("The groups", only_in="report")
+    def _groups_in_words(self, shown: list[int]) -> dict[str, str]:
+        return reading.of_groups(self, shown) if len(self.partial_rows) > 1 else {}

@@ -1,0 +1,135 @@
+"""The steps from a table to its axes. A method overrides those that make it differ."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Mask
+from ..core.axes import Axes, principal_axes
+from ..core.centred import CentredTable
+from ..core.covariance import Covariance, covariance_for
+from ..core.partitions import summed
+from ..core.solution import Solution
+from ..core.triplet import Triplet, numbers_of, usual_triplet
+from ..inference.impute import ImputationRule, impute
+from ..inference.imputer import Imputer
+from ..inference.learning import learning_rows
+from ..options import COMMON, Options
+from ..runtime import afresh
+from ..tables.prepared import PreparedTable, prepare
+from ..tables.schema import ColumnRules
+from ..tables.source import Source
+from .base import BaseAnalysis
+
+
+class Pipeline(BaseAnalysis):
+    """Prepare the table, impute it, centre it, take its covariance, weigh it, solve, and flip."""
+
+    _common, _reset = COMMON, {"flip": ()}
+    _rules: ClassVar[ColumnRules]
+    _solution: Solution
+    _imputer: Imputer | None = None
+    _imputation_axes: int | None = None  # a resample keeps those of its table
+
+    @property
+    def solution(self) -> Solution:
+        """The table and its axes as arrays, for the authors of methods and charts."""
+        return self._solution
+
+    def _prepare(
+        self, source: Source, options: Options, earlier: PreparedTable | None
+    ) -> PreparedTable:
+        """Type the columns and weigh the rows."""
+        rules = replace(self._rules, title=self._title)
+        prepared = prepare(source, options, rules, earlier, self._given.rows)
+        self._given = self._given._replace(source=prepared.source)
+        return prepared
+
+    def _scaled(self, prepared: PreparedTable) -> Mask:
+        """Which of the centred table's columns are divided by their standard deviation."""
+        return numbers_of(prepared) & self._options.get("scale", True)
+
+    def _count_reference(self, prepared: PreparedTable) -> Mask:
+        """The columns of counts that make up the totals which their table is centred on."""
+        return np.ones(len(prepared.table.counted), dtype=bool)
+
+    def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
+        """How the columns are weighed while gaps are imputed."""
+        return ImputationRule(self._scaled(prepared))
+
+    def _weigh(self, triplet: Triplet) -> Triplet:
+        """Say how much each column counts. As it comes, each variable counts for itself."""
+        return triplet
+
+    def _solve(self, triplet: Triplet, n_axes: int) -> Axes:
+        """Find the axes. The default ones have the largest variance."""
+        return principal_axes(triplet.covariance, list(triplet.groups.values()), n_axes)
+
+    def _fit(self, earlier: "Pipeline | None") -> None:
+        before = earlier._solution if earlier else None
+        prepared = self._prepare(
+            self._given.source, self._options, before.prepared if before else None
+        )
+        if before and not np.array_equal(prepared.schema.kinds, before.prepared.schema.kinds):
+            self._given = self._given._replace(filled=None)
+        self._run(prepared, before)
+
+    def _run(self, prepared: PreparedTable, before: Solution | None) -> None:
+        prepared, covariance = self._covariance(prepared, before)
+        triplet = self._weigh(usual_triplet(prepared, covariance, self._scaled(prepared)))
+        axes = self._solve(triplet.varying(), prepared.options.n_components)
+        self._solution = Solution(triplet, axes.flipped(prepared.options.flip))
+        imputation = self._imputer.notes if self._imputer else ()
+        self._notes = [*self._given.notes, *prepared.notes, *imputation, *self._solution.notes]
+
+    def _covariance(
+        self, prepared: PreparedTable, before: Solution | None
+    ) -> tuple[PreparedTable, Covariance]:
+        """The earlier covariance and imputation, if they hold. A Dask frame's rows are counted."""
+        reference, kept = self._count_reference(prepared), None
+        if before and prepared.imputes_like(before.prepared) and before.serves(prepared, reference):
+            kept = before.axes.covariance
+        else:
+            self._imputer = self._learn(prepared) if prepared.imputes else None
+        fill = self._imputer.fill if self._imputer else None
+        if prepared.source.partitions is not None:
+            return summed(prepared, kept, fill)
+        if kept is None:
+            cells = fill(prepared) if fill else self._given.filled
+            kept = covariance_for(CentredTable(prepared, reference, cells))
+        return prepared, kept
+
+    def _learn(self, prepared: PreparedTable) -> Imputer:
+        """The model that fills the table's gaps."""
+        some, notes = learning_rows(prepared)
+        centred = CentredTable(some, self._count_reference(prepared))
+        imputer = impute(some, centred, self._imputation_rule(prepared), self._imputation_axes)
+        return replace(imputer, notes=(*imputer.notes, *notes))
+
+    def _resampled(self, prepared: PreparedTable) -> Self:
+        """The same method on other rows or values."""
+        other = afresh(self)
+        other._imputation_axes = self._imputer.n_axes if self._imputer else None
+        other._options = prepared.options
+        other._run(prepared, None)
+        return other
+
+    def _on_rows(self, part: pd.DataFrame | None) -> Self:
+        """The same axes on a partition's rows; or on the sample's, without the Dask frame."""
+        other = afresh(self)
+        other._solution = self._solution.on_partition(part)
+        other._given = self._given._replace(source=other._solution.source)
+        return other
+
+    def _by_partition(self, result: Callable[[Any], Any]) -> Any:
+        """A Dask frame or series of ``result(analysis)``, which has one line for each row."""
+        light, partitions = self._on_rows(None), self._solution.source.partitions
+        empty = result(light).iloc[:0]
+        return partitions.map_partitions(partial(light._of_partition, result, empty), meta=empty)
+
+    def _of_partition(self, result: Callable[[Any], Any], empty: Any, part: pd.DataFrame) -> Any:
+        return result(self._on_rows(part)) if len(part) else empty

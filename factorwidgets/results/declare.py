@@ -1,0 +1,179 @@
+"""What an analysis declares: its tables, charts and findings, and the call that makes it.
+
+Charts, the explorer and the report know an analysis only as a ``Result`` or a ``FactorResult``.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar, cast
+
+import pandas as pd
+
+from ..core.solution import Solution
+from ..errors import InputError, quietly
+from ..options import Options
+from .groups import GroupResults, PartialAxes
+from .points import Columns, Rows, Variables
+
+Member = TypeVar("Member")
+
+
+class _Mark:
+    def __call__(self, member: Member) -> Member:
+        _function(member).declaration = self
+        return member
+
+
+@dataclass(frozen=True)
+class Table(_Mark):
+    """Marks a property as a table, which the explorer and the report then list.
+
+    It gives a data frame or ``Elements``. Tables come in the order of their ``rank``, and then as
+    they are defined, a base class's first.
+    """
+
+    title: str
+    rank: int = 0
+    optional: bool = False  # whether it is left out when empty, which must be quick to tell
+
+
+@dataclass(frozen=True)
+class Finding(_Mark):
+    """Marks a method that takes the axes shown, counted from 0, and words what they show.
+
+    It gives a paragraph, which may be empty, or several by their headings. One that is too slow to
+    follow every click is only for the report.
+    """
+
+    heading: str
+    rank: int = 0
+    only_in: Literal["explorer", "report"] | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """One of an analysis's charts: a method of ``plot``, and a panel of the explorer.
+
+    ``draw(context, size, **arguments)`` makes the panel. ``place`` is ``"main"``, ``"lower"`` or
+    the name of a tab; without one, the chart is only in ``plot``. The main row holds two, and any
+    more get a tab each. ``span`` is the share of that row, and ``taller`` adds to its height.
+    """
+
+    name: str
+    draw: Callable[..., Any]
+    about: str
+    place: str | None = None
+    size: tuple[int, int] = (560, 440)
+    needs: str = "rows"  # the elements without which there is nothing to draw
+    arguments: Mapping[str, Any] = field(default_factory=lambda: {"x": 1, "y": 2, "color": None})
+    example: str = ""  # an analysis that has it, as code
+    span: float = 0.5
+    taller: int = 0
+
+    def placed(self, place: str | None, **changes: Any) -> Self:
+        return replace(self, place=place, **changes)
+
+
+class Call(NamedTuple):
+    """``target.attribute(*arguments, **keywords)``. A class's call takes the user's table first.
+
+    ``attribute`` is empty for the class itself, and a key in brackets is one of its steps.
+    """
+
+    target: "type | Call"
+    attribute: Sequence[str | list[Hashable]] = ()
+    arguments: Sequence[Any] = ()
+    keywords: Mapping[str, Any] = {}
+
+
+class Result(Protocol):
+    """Any analysis. ``page`` is an ``explorer.state.Page``."""
+
+    @property
+    def options(self) -> Options: ...
+    @property
+    def headline(self) -> str: ...
+    @property
+    def notes(self) -> list[str]: ...
+    @property
+    def page(self) -> Any: ...
+    def refit(self, **options: Any) -> Self: ...
+    def origin(self) -> Call: ...
+
+
+class FactorResult(Result, Protocol):
+    """An analysis that has axes."""
+
+    @property
+    def solution(self) -> Solution: ...
+    @property
+    def rows(self) -> Rows: ...
+    @property
+    def columns(self) -> Columns: ...
+    @property
+    def categories(self) -> Any: ...
+    @property
+    def variables(self) -> Variables: ...
+    @property
+    def n_components(self) -> int: ...
+    @property
+    def total_inertia(self) -> float: ...
+    def axis_title(self, axis: int, brief: bool = False) -> str: ...
+    def cluster(self, n_clusters: int | None, n_axes: int | None) -> Any: ...
+    def bootstrap(self) -> Any: ...
+    def test_axes(self) -> Any: ...
+    def tables(self) -> dict[str, str]: ...
+    def charts(self) -> list[Chart]: ...
+    def findings(self, axes: Sequence[int], where: Any) -> dict[str, str]: ...
+
+
+class GroupedResult(FactorResult, Protocol):
+    """One whose solution has a ``balance``."""
+
+    groups: GroupResults
+    partial_axes: PartialAxes
+    rv: pd.DataFrame
+
+    def influence(self) -> pd.DataFrame: ...
+
+
+def refitted(analysis: Any, **options: Any) -> Any:
+    """A refit that the user did not ask for, so that its notes are no news."""
+    with quietly():
+        return analysis.refit(**options)
+
+
+def keeping(analysis: Any, n_axes: int) -> Any:
+    """The analysis, refitted if it keeps fewer axes than that and the table has more."""
+    axes = analysis.solution.axes
+    if n_axes > axes.n_axes and (axes.n_axes < len(axes.spectrum) or not axes.complete):
+        return refitted(analysis, n_components=n_axes, flip=analysis.options.flip)
+    return analysis
+
+
+def showing(analysis: Any, x: int, y: int) -> Any:
+    """The analysis, keeping enough axes to show those. One with a single axis can show that."""
+    kept = (analysis := keeping(analysis, needed := max(x, y))).solution.axes.n_axes
+    if needed > kept and (needed > 2 or x > 1):
+        raise InputError(f"There is no axis {needed}: this analysis has {kept}.")
+    return analysis
+
+
+def declarations(analysis: object, kind: type[_Mark]) -> dict[str, Any]:
+    """Those of its class's members, in order. A member that is overridden must be declared anew."""
+    marks = _marks(cast(Hashable, type(analysis)))
+    return {name: one for name, one in marks if isinstance(one, kind)}
+
+
+@cache
+def _marks(owner: Any) -> list[tuple[str, Any]]:
+    names = dict.fromkeys(name for base in reversed(owner.__mro__) for name in vars(base))
+    marks = {name: getattr(_function(getattr(owner, name)), "declaration", None) for name in names}
+    found: list[Any] = [pair for pair in marks.items() if isinstance(pair[1], _Mark)]
+    return sorted(found, key=lambda pair: pair[1].rank)
+
+
+def _function(member: Any) -> Any:
+    """The function under a property or a cached property."""
+    return getattr(member, "fget", None) or getattr(member, "func", member)

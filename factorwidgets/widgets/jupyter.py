@@ -1,0 +1,143 @@
+"""The widget in Jupyter: its display, and the picture that is saved with the notebook."""
+
+import base64
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import traitlets
+from IPython.display import DisplayHandle, display
+
+from ..charts import render
+from ..explorer.code import python_code
+from ..reports.html import write_report
+from ..results.declare import Result
+from .widget import Library, Widget
+
+# With a kernel the widget hides the picture, unless that is outdated and cannot be replaced.
+# Without one, the picture hides the widget's error.
+_FALLBACK_STYLE = """<style class="fw-fallback">
+.jp-OutputArea-child:has(.fw-fallback),
+.jp-OutputArea-child:has(.fw-explorer[data-revision]:not(.fw-outdated)) + :has(.fw-fallback) + *,
+.jp-OutputArea-child:has(+ * .fw-fallback):not(:has(.fw-explorer)) { display: none !important; }
+</style>"""
+
+
+class Explorer(Widget):
+    """An analysis as a widget. Setting a trait does what the click does, with or without a browser.
+
+    ``analysis`` is what is on screen, and is read-only. A factor analysis has the traits below; a
+    multiway one has those of docs/multiway.md.
+
+    Parameters
+    ----------
+    analysis : Analysis, Interaction, LogLinear or Midova
+        What it opens on.
+    **view
+        The first values of its traits, and any other setting of ``explore``.
+
+    Attributes
+    ----------
+    supplementary : list
+        The groups or columns that are switched off.
+    supplementary_rows, selection : list
+        Index labels. Either can be set with a boolean mask.
+    x, y : int
+        The axes shown, numbered from 1.
+    color
+        A column's name, ``"cos2"``, ``"contrib"``, ``"cluster"`` or None.
+
+    Examples
+    --------
+    >>> explorer = fw.Explorer(fw.PCA(fw.datasets.states()), x=3)
+    >>> explorer.supplementary = ["murder"]
+    >>> explorer.analysis.supplementary
+    ['murder']
+    """
+
+    _name = traitlets.Unicode().tag(sync=True)  # on its pictures, too
+
+    def __init__(self, analysis: Result, **view: Any) -> None:
+        self._pictures: list[DisplayHandle] = []
+        self._pictured: tuple[int, Any] = 0, None
+        super().__init__(analysis, view, _name=uuid4().hex)
+
+    def code(self, data: str = "data") -> str:
+        """Python that binds ``analysis`` to what is on screen and displays the same view.
+
+        Parameters
+        ----------
+        data : str, default "data"
+            The name of the original table where the code will run.
+
+        Examples
+        --------
+        >>> fw.PCA(fw.datasets.states(), scale=False).explorer.code("states").splitlines()[2]
+        'analysis = fw.PCA(states, scale=False)'
+        """
+        return python_code(self._open.state, data)
+
+    def report(self, path: str | PathLike[str], title: str | None = None) -> Path:
+        """Write what is on screen of a factor analysis as one HTML file that opens offline.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file, which is only touched once the whole report has been made.
+        title : str, optional
+            By default, the headline.
+
+        Examples
+        --------
+        >>> fw.PCA(fw.datasets.states()).explore(y=3).report("states.html").name
+        'states.html'
+        """
+        return write_report(self._open.state, path, title)
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        if "idle" in message:
+            self._refresh_pictures(message["saved"])
+        else:
+            super()._receive(_, message, buffers)
+
+    def _picture(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The main panels, for readers without a kernel: an output's data and metadata.
+
+        The metadata let the browser find the output, and tell which view it shows.
+        """
+        data: dict[str, Any] = {"text/plain": repr(self)}
+        metadata: dict[str, Any] = {}
+        if self._open.panels:
+            data, metadata = render.png_bundle(
+                render.specification(self._open.panels[:2]), repr(self)
+            )
+            data["image/png"] = base64.b64encode(data["image/png"]).decode()
+        stamp = {"widget": self._name, "version": self._open.version}
+        return data, metadata | {"factorwidgets": stamp}
+
+    def _refresh_pictures(self, saved: int | None) -> None:
+        """``saved`` is the version of the picture in the notebook, if the browser can read it."""
+        with self._lock:
+            if not self._pictures or self._controller is None:
+                return
+            if self._pictured[0] != self._open.version:
+                self._pictured = self._open.version, self._picture()
+                data, metadata = self._pictured[1]
+                for handle in self._pictures:
+                    handle.update(data, metadata=metadata, raw=True)
+            if saved != self._open.version:  # a reloaded page no longer knows the handles
+                data, metadata = self._pictured[1]
+                self.send({"picture": {"data": data, "metadata": metadata}})
+
+    def _ipython_display_(self) -> None:
+        """The widget, then a picture for a notebook that is reopened or converted."""
+        with self._lock:
+            self._library = Library.shared()
+            bundle, _ = self._repr_mimebundle_() or ({}, {})
+            display({**bundle, "text/plain": repr(self)}, raw=True)
+            display({"text/html": _FALLBACK_STYLE, "text/plain": ""}, raw=True)
+            data, metadata = picture = self._picture()
+            if not self._pictures:  # or else the earlier ones are still to be refreshed
+                self._pictured = self._open.version, picture
+            self._pictures.append(display(data, metadata=metadata, raw=True, display_id=True))
