@@ -145,7 +145,7 @@ class BaseAnalysis(Frozen):
 
     @property
     def page(self) -> Any:
-        """What its widget shows: an ``explorer.state.Page``."""
+        """What its widget shows: an ``explorer.page.Page``."""
         raise NotImplementedError
 
     def summary(self) -> str:

@@ -13,11 +13,12 @@ from ..charts import catalogue
 from ..charts.plots import Plots
 from ..core.solution import Solution
 from ..errors import InputError, listing, plural
-from ..inference.cluster import Tree
+from ..inference.bootstrap import Bootstrap
+from ..inference.cluster import Clustering, Tree
 from ..inference.describe import AxisDescription, RowsDescription, describe_axis, describe_rows
 from ..inference.dominance import dominance_notes
 from ..inference.evidence import Budget
-from ..inference.permutation import QUICK, THOROUGH, permutation_test
+from ..inference.permutation import QUICK, THOROUGH, AxesTest, permutation_test
 from ..options import row_choice, whole_number
 from ..results import rebuild
 from ..results.declare import Chart, Finding, Table, declarations, keeping
@@ -27,7 +28,6 @@ from ..tables.reading import grouped, to_source
 from ..tables.rows import as_choice, choose_rows
 from ..tables.sampled import is_dask
 from . import reading
-from .conclusions import AxesTest, Bootstrap, Clustering
 from .pipeline import Pipeline
 
 T = TypeVar("T")
@@ -332,7 +332,7 @@ class Analysis(Pipeline):
         """By default, on a smaller sample of a large table; of a Dask frame, on its sample."""
         self._of_data("The test")
         test = partial(permutation_test, self, n, seed, alpha, budget)
-        return self._once(("axes", n, seed, alpha, budget), lambda: AxesTest(**vars(test())))
+        return self._once(("axes", n, seed, alpha, budget), test)
 
     def _with_all_rows(self, what: str, n_axes: int) -> Solution:
         self._solution.whole(what)

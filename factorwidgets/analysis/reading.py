@@ -88,26 +88,17 @@ def _sides(elements: Any, axis: int, usable: Any = True) -> list[list[int]]:
 
 
 def _axis(analysis: Any, axis: int, doubtful: bool) -> str:
-    columns, categories, source = (
-        analysis.columns,
-        analysis.categories,
-        analysis.solution.source,
-    )
+    columns, categories = analysis.columns, analysis.categories
+    source = analysis.solution.source
     solution = analysis.solution  # an imputed value would strengthen the link that it was made from
     cor: Floats = solution.links(solution.observed).correlations[columns.columns, axis]
     numeric = columns.columns < analysis.solution.axes.centred.numbers.stop
     linked = np.flatnonzero(numeric & ~columns.array("supplementary") & (np.abs(cor) >= 0.5))
     linked = linked[np.argsort(-np.abs(cor[linked]), kind="stable")]
-    telling = (np.abs(categories.array("vtest")[:, axis]) >= 2) & (
-        categories.array("contrib")[:, axis] >= 1
-    )
-    sides = zip(
-        (-1, 1),
-        _sides(columns, axis, ~numeric),
-        _sides(categories, axis, telling),
-        _sides(analysis.rows, axis),
-        strict=True,
-    )
+    telling = np.abs(categories.array("vtest")[:, axis]) >= 2
+    telling &= categories.array("contrib")[:, axis] >= 1
+    found = _sides(columns, axis, ~numeric), _sides(categories, axis, telling)
+    sides = zip((-1, 1), *found, _sides(analysis.rows, axis), strict=True)
     share = analysis.eigenvalues["percent"].iloc[axis]
     sentences = [f"It holds {share:.1f}% of the inertia{', and may be noise' * doubtful}."]
     any_named = False
@@ -140,10 +131,8 @@ def _axis(analysis: Any, axis: int, doubtful: bool) -> str:
 
 def _agreement(analysis: Any) -> str:
     names, rv = analysis.solution.balance.names, analysis.rv.to_numpy()
-    pairs = sorted(
-        combinations(map(names.index, analysis.solution.balance.active), 2),
-        key=lambda pair: -rv[pair],
-    )
+    active = map(names.index, analysis.solution.balance.active)
+    pairs = sorted(combinations(active, 2), key=lambda pair: -rv[pair])
 
     def about(pair: tuple[int, int]) -> str:
         a, b, test = names[pair[0]], names[pair[1]], ""

@@ -1,5 +1,7 @@
 """The top of Ward's tree."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..errors import plural
@@ -61,34 +63,18 @@ def dendrogram(context: ChartContext, size: tuple[int, int]) -> Panel:
         marks(x=0, y=cut, x2=n_tips, y2=cut, key=MUTED),
     ]
     names = context.source.row_names
-    labels = words(
-        x=np.arange(n_tips) + 0.5,
-        y=0,
-        text=[
-            text(names[example[tip]]) if (rows := held[tip].sum()) == 1 else f"{rows:,} rows"
-            for tip in tips
-        ],
-        key=[keys[cluster[tip]] for tip in tips],
-        angle=270,
-        align="right",
-        dx=-4,
-        limit=85,
-    )
+    sizes = [held[tip].sum() for tip in tips]
+    texts = [
+        text(names[example[t]]) if n == 1 else f"{n:,} rows"
+        for t, n in zip(tips, sizes, strict=True)
+    ]
+    style = {"key": [keys[cluster[tip]] for tip in tips], "angle": 270, "align": "right"}
+    labels = words(x=np.arange(n_tips) + 0.5, y=0, text=texts, **style, dx=-4, limit=85)
     caption = [] if tree.exact else [f"on {n} groups of rows made by k-means"]
     if moved := int((clustering.of_leaf[tree.leaf] != codes).sum()):
         caption.append(f"after the cut, k-means moved {plural(moved, 'row')} to another cluster")
-    title = context.view.titles.get("dendrogram", "Ward’s tree")
     data = {"links": stacked(links), "words": labels}
-    limits = (0, n_tips, 0, 1.03 * top)
-    return Panel(
-        "dendrogram",
-        "sketch",
-        title,
-        size,
-        data,
-        colours,
-        "",
-        "inertia gain",
-        caption,
-        limits=limits,
+    panel = Panel("dendrogram", "sketch", "Ward’s tree", size, data, colours)
+    return replace(
+        panel, y_title="inertia gain", caption=caption, limits=(0, n_tips, 0, 1.03 * top)
     )

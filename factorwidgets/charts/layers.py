@@ -26,9 +26,7 @@ class Layers:
         self.points: list[Marks] = []
         self.links: list[Marks] = []
         self.paths: list[Marks] = []
-        self.partial_points: list[
-            Marks
-        ] = []  # the partial points, each shown while its owner is lit
+        self.partial_points: list[Marks] = []  # each shown while its owner is highlighted
 
     def columns(self, coord: Floats, as_arrows: Any, beside_rows: bool = False) -> None:
         """``as_arrows`` marks the columns that are arrows; the others are points."""
@@ -38,18 +36,9 @@ class Layers:
         lines = self._chosen(columns, coord, "columns", most)
         positions = context.prepared.table.variable[columns.columns[lines]]
         listed = not (beside_rows and context.classes)
-        self._add(
-            columns,
-            lines,
-            coord,
-            as_arrows[lines],
-            id=[f"v{position}" for position in positions.tolist()],
-            name=[text(name) for name in columns.labels[lines].tolist()],
-            owner=context.owners(positions),
-            key=self._keys(columns, lines, positions, listed, beside_rows),
-            shape="diamond",
-            bold=beside_rows,
-        )
+        keys = self._keys(columns, lines, positions, listed, beside_rows)
+        own = self._of_variables(columns.labels[lines], positions)
+        self._add(columns, lines, coord, as_arrows[lines], **own, key=keys, bold=beside_rows)
 
     def categories(self, coord: Floats, beside_rows: bool = False) -> Ints:
         """Returns the lines of ``analysis.categories`` that are drawn."""
@@ -77,19 +66,10 @@ class Layers:
                 first = np.searchsorted(table.variable[context.axes.centred.levels], positions[at])
                 code = classes.of_level[categories.levels[lines[at]] - first]
                 keys[at] = self.colours.key(classes.labels[code], classes.colours[code], False)
+        ids = [f"k{level}" for level in categories.levels[lines].tolist()]
+        more: dict[str, Any] = {"name": names, "label": labels, "owner": context.owners(positions)}
         self._add(
-            categories,
-            lines,
-            coord,
-            np.zeros(len(lines), dtype=bool),
-            id=[f"k{level}" for level in categories.levels[lines].tolist()],
-            name=names,
-            label=labels,
-            owner=context.owners(positions),
-            key=keys,
-            shape="square",
-            bold=1,
-            boost=1,
+            categories, lines, coord, id=ids, **more, key=keys, shape="square", bold=1, boost=1
         )
         if self.view.join and not context.flat:
             for position in np.unique(positions).tolist():
@@ -105,37 +85,21 @@ class Layers:
         coord = context.plane(variables, "coord")
         lines = self._chosen(variables, coord, "variables", _MOST_POINTS)
         positions = variables.positions[lines]
+        own = self._of_variables(variables.labels[lines], positions)
         self._add(
-            variables,
-            lines,
-            coord,
-            np.zeros(len(lines), dtype=bool),
-            id=[f"v{position}" for position in positions.tolist()],
-            name=[text(name) for name in variables.labels[lines].tolist()],
-            owner=context.owners(positions),
-            key=context.variable_keys(self.colours, positions),
-            shape="diamond",
+            variables, lines, coord, **own, key=context.variable_keys(self.colours, positions)
         )
 
     def groups(self) -> None:
         context = self.context
         groups = context.grouped.groups
         numbers = range(len(groups))
-        self._add(
-            groups,
-            np.arange(len(groups)),
-            context.plane(groups, "coord"),
-            np.zeros(len(groups), dtype=bool),
-            id=[f"g{group}" for group in numbers],
-            name=[text(name) for name in context.group_names],
-            owner=[f"g{group}" for group in numbers],
-            key=[context.group_key(self.colours, group, listed=False) for group in numbers],
-            shape="diamond",
-            size=90,
-            # Lg of a table too large for its cross-products would hold up every click.
-            **({} if context.axes.complete else {"cos2": np.nan}),
-            bold=1,
-        )
+        ids, names = [f"g{group}" for group in numbers], list(map(text, context.group_names))
+        keys = [context.group_key(self.colours, group, listed=False) for group in numbers]
+        own: dict[str, Any] = {"id": ids, "name": names, "owner": ids, "size": 90, "bold": 1}
+        if not context.axes.complete:  # Lg of so large a table would hold up every click
+            own["cos2"] = np.nan
+        self._add(groups, np.array(numbers), context.plane(groups, "coord"), **own, key=keys)
 
     def partial_axes(self) -> None:
         """The first two axes of each group, and any later one that lies near this plane."""
@@ -147,18 +111,11 @@ class Layers:
         near = (coord**2).sum(axis=1) > 0.25
         lines = np.flatnonzero(near | [axis in ("dim1", "dim2") for _, axis in labels])
         groups = [context.group_names.index(labels[line][0]) for line in lines]
-        self._add(
-            axes,
-            lines,
-            coord,
-            np.ones(len(lines), dtype=bool),
-            id=[f"a{group}.{labels[line][1]}" for group, line in zip(groups, lines, strict=True)],
-            name=[f"{text(labels[line][0])} {labels[line][1][3:]}" for line in lines],
-            owner=[f"g{group}" for group in groups],
-            key=[context.group_key(self.colours, group) for group in groups],
-            shape="diamond",
-            cos2=(coord[lines] ** 2).sum(axis=1),
-        )
+        own = {"cos2": (coord[lines] ** 2).sum(axis=1), "owner": [f"g{one}" for one in groups]}
+        own["id"] = [f"a{one}.{labels[at][1]}" for one, at in zip(groups, lines, strict=True)]
+        own["name"] = [f"{text(labels[line][0])} {labels[line][1][3:]}" for line in lines]
+        keys = [context.group_key(self.colours, group) for group in groups]
+        self._add(axes, lines, coord, True, **own, key=keys)
 
     def partial_rows(self, rows: Ints, centres: Marks, stretch: Floats) -> None:
         """The partial points of those rows, whose marks are ``centres``."""
@@ -176,28 +133,26 @@ class Layers:
         )
         self._add_partial(centres, lines, ends.transpose(0, 2, 1))
 
-    def partial_categories(self, lines: Ints, stretch: Floats) -> None:
+    def partial_categories(self, lines: Ints) -> None:
         """The partial points of the categories that were just added."""
         if (balance := self.context.balance) and len(lines):
             partial = [self.context.analysis.categories.partial(name) for name in balance.active]
-            ends = np.array(partial)[:, lines][..., self.context.shown] * stretch
+            ends = np.array(partial)[:, lines][..., self.context.shown]
             kept = np.arange(min(len(lines), _MOST_PARTIAL // len(ends)))
             self._add_partial(self.points[-1], kept, ends[:, kept])
 
+    def _of_variables(self, labels: Any, positions: Ints) -> dict[str, Any]:
+        ids, names = [f"v{one}" for one in positions.tolist()], list(map(text, labels.tolist()))
+        return {"id": ids, "name": names, "owner": self.context.owners(positions)}
+
     def _add_partial(self, centres: Marks, lines: Ints, ends: Floats) -> None:
         context = self.context
+        owners, x, y = (centres[name][lines] for name in ("id", "x", "y"))
         for name, end in zip(context.solution.balance.active, ends, strict=True):
             group = context.group_names.index(name)
-            self.partial_points.append(
-                marks(
-                    of=centres["id"][lines],
-                    x=centres["x"][lines],
-                    y=centres["y"][lines],
-                    x2=end[:, 0],
-                    y2=centres["y"][lines] if context.flat else end[:, 1],
-                    key=context.group_key(self.colours, group, listed=False),
-                )
-            )
+            key = context.group_key(self.colours, group, listed=False)
+            x2, y2 = end[:, 0], y if context.flat else end[:, 1]
+            self.partial_points.append(marks(of=owners, x=x, y=y, x2=x2, y2=y2, key=key))
 
     def _chosen(self, elements: Any, coord: Floats, what: str, most: int) -> Ints:
         """The lines that pass the filters; of too many, the most important."""
@@ -240,10 +195,16 @@ class Layers:
         return [keys[code] for code in classes.codes]
 
     def _add(
-        self, elements: Any, lines: Ints, coord: Floats, arrows: Any, boost: float = 0, **own: Any
+        self,
+        elements: Any,
+        lines: Ints,
+        coord: Floats,
+        arrows: Any = False,
+        boost: float = 0,
+        **own: Any,
     ) -> None:
         context, view = self.context, self.view
-        x = coord[lines, 0]
+        x, arrows = coord[lines, 0], np.broadcast_to(arrows, len(lines))
         if context.flat:  # one under the other, in order
             ranks = np.argsort(np.argsort(x, kind="stable")) - (len(x) - 1) / 2
             y = ranks / max(len(x), 4) * 1.2 * np.abs(x).max(initial=0)
@@ -256,15 +217,9 @@ class Layers:
         reach = x**2 if context.flat else x**2 + y**2
         reach = np.where(hollow | arrows, reach / (reach.max(initial=0) or 1), 0)
         rank = np.where(hollow | arrows, reach, 0.99 * np.nan_to_num(contributions) / 100)
-        table = points(
-            x=x,
-            y=y,
-            hollow=hollow,
-            contrib=contributions,
-            priority=1.1 + boost + 0.4 * (rank + ~hollow),
-            leads=1,
-            **own,
-        )
+        priority = 1.1 + boost + 0.4 * (rank + ~hollow)
+        own = {"shape": "diamond", "leads": 1, "priority": priority, **own}
+        table = points(x=x, y=y, hollow=hollow, contrib=contributions, **own)
         if view.size and (view.size == "contrib" or hasattr(type(elements), "mass")):
             amounts = contributions if view.size == "contrib" else elements.array("mass")[lines]
             amounts = np.nan_to_num(amounts)
@@ -309,9 +264,8 @@ class Layers:
         for at, shape, factor in zip(kept, shapes, factors, strict=True):
             centre = np.array([table["x"][at], table["y"][at]])
             outline = ellipse(centre, shape * np.outer(factor, factor), 32)
-            self.paths.append(
-                path(f"region {table['id'][at]}", outline, table["key"][at], width=0.8)
-            )
+            key = table["key"][at]
+            self.paths.append(path(f"region {table['id'][at]}", outline, key, width=0.8))
         if len(kept):
             self._note(f"{100 * self.view.level:g}% bootstrap regions")
         if len(kept) < len(wanted):

@@ -13,7 +13,7 @@ from .cloud import Cloud
 from .context import ChartContext
 from .layers import Layers
 from .outlines import outlines
-from .panel import INK, MUTED, Frame, Marks, Panel, Size, Window, length, stacked, subset, text
+from .panel import INK, MUTED, Frame, Marks, Panel, Size, Window, stacked, subset, text
 from .points import LAYOUT_ONLY, ellipse, path
 
 _FEW = 6
@@ -25,8 +25,9 @@ def rows(context: ChartContext, size: Size, with_categories: bool = True) -> Pan
     layers, categories = Layers(context), context.analysis.categories
     title = "Rows"
     if with_categories and len(categories):
-        lines = layers.categories(categories.means[:, context.shown], beside_rows=True)
-        layers.partial_categories(lines, np.ones(len(context.shown)))
+        layers.partial_categories(
+            layers.categories(categories.means[:, context.shown], beside_rows=True)
+        )
         title = "Rows and categories"
     return _panel("rows", title, layers, size, Cloud(context))
 
@@ -51,8 +52,9 @@ def columns(context: ChartContext, size: Size) -> Panel:
 
 def categories(context: ChartContext, size: Size) -> Panel:
     layers = Layers(context)
-    lines = layers.categories(context.plane(context.analysis.categories, "coord"))
-    layers.partial_categories(lines, np.ones(len(context.shown)))
+    layers.partial_categories(
+        layers.categories(context.plane(context.analysis.categories, "coord"))
+    )
     return _panel("categories", "Categories", layers, size)
 
 
@@ -97,8 +99,9 @@ def partial_rows(context: ChartContext, size: Size) -> Panel:
 def partial_categories(context: ChartContext, size: Size) -> Panel:
     view = replace(context.view, color=None)
     layers = Layers(ChartContext(context.analysis, view, bootstrap=context.bootstrap))
-    lines = layers.categories(context.plane(context.analysis.categories, "coord"))
-    layers.partial_categories(lines, np.ones(len(context.shown)))
+    layers.partial_categories(
+        layers.categories(context.plane(context.analysis.categories, "coord"))
+    )
     table = layers.points[-1]
     table["key"][:] = table["label_key"][:] = INK
     table["selected"] = table["faded"] == 0
@@ -146,9 +149,8 @@ def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
 
 def _in_common_units(context: ChartContext, coord: Floats) -> Floats:
     """Unscaled groups keep their own units, which cannot share a map: weigh them as MFA does."""
-    if context.view.scaling == "contribution" or context.solution.triplet.scaled.sum() == len(
-        coord
-    ):
+    all_scaled = context.solution.triplet.scaled.sum() == len(coord)
+    if context.view.scaling == "contribution" or all_scaled:
         return coord
     balance, weights = context.solution.balance, np.zeros(context.axes.centred.width)
     for name, part in balance.own.items():
@@ -204,13 +206,12 @@ def _panel(
     A ``partial_map`` map is about partial points: it shows more of them, and lists their groups.
     """
     context, view = layers.context, layers.view
-    xs, ys = [table["x"] for table in layers.points], [table["y"] for table in layers.points]
     if cloud is not None:
         layers.paths += outlines(cloud, layers.colours, layers.caption)
-        xs, ys = [*xs, cloud.bounds[0]], [*ys, cloud.bounds[1]]
-    xs, ys = xs + [one["x"] for one in layers.paths], ys + [one["y"] for one in layers.paths]
+    held = [*layers.points, *([dict(zip("xy", cloud.bounds, strict=True))] if cloud else [])]
     if frame is None or context.bootstrap:
-        frame = Frame.around(np.concatenate(xs), np.concatenate(ys))
+        frame = Frame.around([*held, *layers.paths])
+    held += layers.paths
     zoom = view.zoom.get(name)
 
     image: Marks = {}
@@ -222,20 +223,14 @@ def _panel(
         layers.points.insert(0, marks)
         layers.regions("rows", "coord", lines, marks, cloud.stretch)
         if context.bootstrap and not image:  # the rows' regions must fit, too
-            xs, ys = (
-                xs + [one["x"] for one in layers.paths],
-                ys + [one["y"] for one in layers.paths],
-            )
-            frame = Frame.around(np.concatenate(xs), np.concatenate(ys))
+            frame = Frame.around(held := [*held, *layers.paths])
         layers.partial_rows(lines, marks, cloud.stretch)
     points, partial_points = stacked(layers.points), stacked(layers.partial_points)
     if partial_points:
         partial_points["highlighted"] = _highlighted(points, partial_points, partial_map)
     if partial_points and partial_points["highlighted"].any():
         highlighted = subset(partial_points, partial_points["highlighted"])
-        frame = Frame.around(
-            np.concatenate([*xs, highlighted["x2"]]), np.concatenate([*ys, highlighted["y2"]])
-        )
+        frame = Frame.around([*held, {"x": highlighted["x2"], "y": highlighted["y2"]}])
         if partial_map:
             layers.colours.legend = list(dict.fromkeys(highlighted["key"]))
 
@@ -250,31 +245,18 @@ def _panel(
         points["named"] = (points["priority"] > 0) & ("labels" not in view.hide)
         points = {column: values for column, values in points.items() if column not in LAYOUT_ONLY}
     data = {"image": image, "paths": stacked(layers.paths), "links": stacked(layers.links)}
-    return Panel(
-        name,
-        "map",
-        view.titles.get(name, title),
-        size,
-        {**data, "partial_points": partial_points, "points": points, "labels": placed},
-        layers.colours,
-        x_title=context.analysis.axis_title(context.shown[0] + 1, brief=size[0] < 240),
-        y_title=""
-        if context.flat
-        else context.analysis.axis_title(context.shown[1] + 1, brief=size[1] < 240),
-        caption=layers.caption,
-        frame=frame,
-        zoom=zoom,
-        cloud=cloud,
-    )
+    data |= {"partial_points": partial_points, "points": points, "labels": placed}
+    sides = zip(context.shown, size, strict=False)
+    titles = [context.analysis.axis_title(axis + 1, brief=room < 240) for axis, room in sides]
+    panel = Panel(name, "map", title, size, data, layers.colours, titles[0], "".join(titles[1:]))
+    return replace(panel, caption=layers.caption, frame=frame, zoom=zoom, cloud=cloud)
 
 
 def _highlighted(points: Marks, partial_points: Marks, partial_map: bool) -> Any:
     """Which partial points show: those of the selection, unless they would bury the map."""
     chosen: Ints = points["id"][points["selected"] > 0]
     highlighted = set(chosen) if len(chosen) <= (200 if partial_map else 12) else set()
-    return np.fromiter(
-        (name in highlighted for name in partial_points["of"]), bool, length(partial_points)
-    )
+    return np.array([name in highlighted for name in partial_points["of"]], dtype=bool)
 
 
 def _mark_found(points: Marks, words: str) -> None:

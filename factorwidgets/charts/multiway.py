@@ -69,10 +69,8 @@ def mosaic(model: Any, size: Size) -> Panel:
             captions.append(_side_labels(axis, seen.names[axis], seen.labels[axis], size, *edges))
 
     colours = Colours()
-    above, below = (
-        colours.key("more than fitted", palette.ABOVE),
-        colours.key("fewer than fitted", palette.BELOW),
-    )
+    above = colours.key("more than fitted", palette.ABOVE)
+    below = colours.key("fewer than fitted", palette.BELOW)
     cells = zip(seen.cell_index(table.ndim), table.flat, fitted.flat, residuals.flat, strict=True)
     tiles = marks(
         x=starts[0],
@@ -87,21 +85,11 @@ def mosaic(model: Any, size: Size) -> Panel:
             for c, n, m, r in cells
         ],
     )
-    caption.append(
-        "full colour: 4 or more standard errors from the fit; chance often gives 2"
-        if tally.counted
-        else "darker tiles are farther from the fit"
-    )
+    scale = "full colour: 4 or more standard errors from the fit; chance often gives 2"
+    caption.append(scale if tally.counted else "darker tiles are farther from the fit")
     data = {"boxes": tiles, "words": stacked(captions)}
-    return Panel(
-        "mosaic",
-        "sketch",
-        "Counts, and the model’s residuals",
-        size,
-        data,
-        colours,
-        caption=caption,
-    )
+    title = "Counts, and the model’s residuals"
+    return Panel("mosaic", "sketch", title, size, data, colours, caption=caption)
 
 
 def _surprise(table: Floats, fitted: Floats, squares: Floats, unit: float) -> Floats:
@@ -137,19 +125,12 @@ def interaction_plot(means: pd.DataFrame, what: str, size: Size) -> Panel:
     """One line for each column of ``means``, over its rows. Parallel lines: no interaction."""
     colours, names = Colours(), distinct_texts(means.index)
     colours.title = "" if means.columns.name is None else text(means.columns.name)
-    lines = [
-        marks(
-            name=names,
-            value=values,
-            key=colours.key(label, palette.cluster_colour(code)),
-            tip=[
-                f"{name}, {label}: {value:.4g}" for name, value in zip(names, values, strict=True)
-            ],
-        )
-        for code, (label, values) in enumerate(
-            zip(distinct_texts(means.columns), means.to_numpy(dtype=float).T, strict=True)
-        )
-    ]
+    lines = []
+    for code, label in enumerate(distinct_texts(means.columns)):
+        values = means.iloc[:, code].to_numpy(dtype=float)
+        tips = [f"{name}, {label}: {value:.4g}" for name, value in zip(names, values, strict=True)]
+        key = colours.key(label, palette.cluster_colour(code))
+        lines.append(marks(name=names, value=values, key=key, tip=tips))
     data = stacked(lines)
     low, high = np.nanmin(data["value"]), np.nanmax(data["value"])
     room = 0.08 * (high - low or 1)

@@ -105,8 +105,9 @@ class Frame(NamedTuple):
     span_y: float
 
     @classmethod
-    def around(cls, x: Floats, y: Floats) -> "Frame":
+    def around(cls, tables: list[Marks]) -> "Frame":
         """Those points and the origin."""
+        x, y = (np.concatenate([table[name] for table in tables]) for name in "xy")
         left, right = float(x.min(initial=0)), float(x.max(initial=0))
         bottom, top = float(y.min(initial=0)), float(y.max(initial=0))
         extra = 0.18 * (max(right - left, top - bottom) or 1)
@@ -159,13 +160,7 @@ class Panel:
         limits: Any = (*self.limits, 1)
         if self.frame is not None:
             limits = Window.of(self.frame, self.size, self.zoom)
-        return {
-            **dict(
-                zip(("left", "right", "bottom", "top", "unit"), map(float, limits), strict=True)
-            ),
-            "x_title": self.x_title,
-            "y_title": text(self.y_title),
-            "keys": list(self.colours.scale),
-            "colours": list(self.colours.scale.values()),
-            "slant": self.slant,
-        }
+        names = "left", "right", "bottom", "top", "unit"
+        values: dict[str, Any] = dict(zip(names, map(float, limits), strict=True))
+        values |= {"x_title": self.x_title, "y_title": text(self.y_title), "slant": self.slant}
+        return values | {"keys": [*self.colours.scale], "colours": [*self.colours.scale.values()]}

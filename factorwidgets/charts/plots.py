@@ -9,6 +9,7 @@ from ..options import row_choice, whole_number
 from ..results.declare import Chart, FactorResult, showing
 from ..results.points import axis_index
 from ..tables.rows import choose_rows
+from .catalogue import DENDROGRAM
 from .context import ChartContext
 from .view import View
 
@@ -55,6 +56,14 @@ class Plots:
         self._analysis, self._settings, self._given = analysis, settings, given
         self._charts = {chart.name: chart for chart in charts}
 
+    def including(self, **given: Any) -> "Plots":
+        """The same charts with a ``bootstrap``'s regions, or an ``axes_test``'s thresholds."""
+        return Plots(self._analysis, self._charts.values(), **given)
+
+    def of_clusters(self, clustering: Any) -> "Plots":
+        charts = [DENDROGRAM, *(one for one in self._charts.values() if one.name == "rows")]
+        return Plots(self._analysis, charts, {"color": "(cluster)"}, clustering=clustering)
+
     def __dir__(self) -> list[str]:
         return list(self._charts)
 
@@ -88,10 +97,8 @@ class Plots:
         width = whole_number(settings.pop("width", chart.size[0]), "width", least=50)
         height = whole_number(settings.pop("height", chart.size[1]), "height", least=50)
         title, selection = settings.pop("title", None), settings.pop("selection", ())
-        own = {
-            key: settings.pop(key)
-            for key in chart.arguments.keys() & settings.keys() - vars(View()).keys()
-        }
+        names = chart.arguments.keys() & settings.keys() - vars(View()).keys()
+        own = {name: settings.pop(name) for name in names}
         view = View().updated(**settings)
         analysis = showing(self._analysis, view.x, view.y)
         if "bootstrap" in self._given:
@@ -99,6 +106,6 @@ class Plots:
         chosen = choose_rows(analysis.solution.source, row_choice(selection))
         context = ChartContext(analysis, view, chosen if chosen.any() else None, **self._given)
         _ = context.colour_column  # refuses an unknown column, even on a map without rows
-        panel = chart.draw(context, (width, height), **own)
+        panel = chart.drawn(context, (width, height), **own)
         panel.title = panel.title if title is None else str(title)
         return altair_chart(panel)

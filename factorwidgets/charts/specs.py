@@ -79,16 +79,17 @@ class _Layers:
         return _ordered("name", title=self.value("x_title"), labelLimit=130, **slant)
 
     def number(self, field: str, domain: Any = None, **more: Any) -> dict[str, Any]:
-        scale = (
-            {"domain": [self.value(end) for end in domain], "nice": False, "zero": False}
-            if domain
-            else {}
-        )
+        ends = [self.value(end) for end in domain or ()]
+        scale = {"domain": ends, "nice": False, "zero": False} if domain else {}
         return {"field": field, "type": "quantitative", "scale": scale, **more}
 
 
 def _expr(expression: str) -> dict[str, str]:
     return {"expr": expression}
+
+
+def _from_data(**fields: str) -> dict[str, Any]:
+    return {name: _expr(f"datum.{field}") for name, field in fields.items()}
 
 
 def _raw(field: str) -> dict[str, Any]:
@@ -99,6 +100,7 @@ def _ordered(field: str, **axis: Any) -> dict[str, Any]:
     return {"field": field, "type": "nominal", "sort": None, "axis": {"title": None, **axis}}
 
 
+_FONT = {"font": FONT, "fontWeight": _expr("datum.bold ? 'bold' : 'normal'")}
 _TIP = {"field": "tip", "type": "nominal"}
 _TEXT = {"field": "text", "type": "nominal"}
 _DASHES = _expr("datum.dashed ? [4, 3] : [1, 0]")
@@ -109,12 +111,10 @@ def _map(layers: _Layers) -> None:
     figure = "format(datum.value, abs(datum.value) < 1000 ? '.6~g' : '.4~s')"
     ticks = {"labelExpr": figure, "labelFlush": False, "labelOverlap": True}
     strip = f"{expression('y_title')} == ''"
-    x_axis = {"title": value("x_title"), "tickCount": _expr(f"{expression('width')} / 70"), **ticks}
-    y_axis = {
-        "title": value("y_title"),
-        "tickCount": _expr(f"{expression('height')} / 70"),
-        **ticks,
-    }
+    x_axis, y_axis = (
+        {"title": value(title), "tickCount": _expr(f"{expression(side)} / 70"), **ticks}
+        for title, side in (("x_title", "width"), ("y_title", "height"))
+    )
     y_axis |= {"minExtent": 27, "maxExtent": 27, "titlePadding": 3}
     y_axis |= {"labelExpr": f"{strip} ? '' : {figure}", "tickOpacity": _expr(f"{strip} ? 0 : 1")}
     x = layers.number("x", ("left", "right"), axis=x_axis)
@@ -131,62 +131,30 @@ def _map(layers: _Layers) -> None:
     add("origin", "rule", {"color": value("grid"), "opacity": _expr(f"{strip} ? 0 : 1")}, y=y)
     line = {"strokeDash": _DASHES, "strokeWidth": _expr("datum.width")}
     order = {"field": "order", "type": "quantitative"}
-    add(
-        "paths",
-        "line",
-        line,
-        **at,
-        color=colour,
-        detail={"field": "path", "type": "nominal"},
-        order=order,
-    )
+    detail = {"field": "path", "type": "nominal"}
+    add("paths", "line", line, **at, color=colour, detail=detail, order=order)
     shaft = {"strokeDash": _DASHES, "opacity": _expr("datum.faded ? 0.1 : datum.opacity")}
     add("links", "rule", shaft, **at, **ends, color=colour)
-    add(
-        "partial_points", "rule", {"opacity": 0.85}, "datum.highlighted", **at, **ends, color=colour
-    )
+    lit = "datum.highlighted"
+    add("partial_points", "rule", {"opacity": 0.85}, lit, **at, **ends, color=colour)
     tips = {"x": {**x, "field": "x2"}, "y": {**y, "field": "y2"}}
-    add(
-        "partial_points",
-        "circle",
-        {"size": 22, "opacity": 1},
-        "datum.highlighted",
-        **tips,
-        color=colour,
-    )
+    add("partial_points", "circle", {"size": 22, "opacity": 1}, lit, **tips, color=colour)
 
-    add(
-        "points",
-        "point",
-        {
-            "filled": True,
-            "shape": _expr("datum.shape"),
-            "angle": _expr("datum.angle"),
-            "stroke": _expr("datum.colour"),
-            "strokeWidth": _expr("datum.hollow ? 1.4 : 0"),
-            "fillOpacity": _expr("datum.hollow ? 0 : datum.solid ? 1 : 0.8"),
-            "opacity": _expr("datum.faded ? 0.2 : 1"),
-        },
-        **at,
-        color=colour,
-        size=_raw("size"),
-        order={"field": "depth", "type": "quantitative"},
-        tooltip=[{"field": "name", "type": "nominal"}]
-        + [{"field": name, "type": "quantitative", "format": ".3~f"} for name in _MEASURES],
-    )
+    look = _from_data(shape="shape", angle="angle", stroke="colour") | {"filled": True}
+    look["strokeWidth"] = _expr("datum.hollow ? 1.4 : 0")
+    look["fillOpacity"] = _expr("datum.hollow ? 0 : datum.solid ? 1 : 0.8")
+    look["opacity"] = _expr("datum.faded ? 0.2 : 1")
+    tooltip = [{"field": "name", "type": "nominal"}]
+    tooltip += [{"field": name, "type": "quantitative", "format": ".3~f"} for name in _MEASURES]
+    size, depth = _raw("size"), {"field": "depth", "type": "quantitative"}
+    add("points", "point", look, **at, color=colour, size=size, order=depth, tooltip=tooltip)
 
     shown = f"datum.reveal <= {expression('unit')} * 1.000001"
-    offsets = {"x2Offset": _expr("datum.lead_x"), "y2Offset": _expr("datum.lead_y")}
+    offsets = _from_data(x2Offset="lead_x", y2Offset="lead_y")
     leader = {"strokeWidth": 0.9, "opacity": _expr("datum.faded ? 0.2 : 0.8"), **offsets}
     home = {"x2": {"field": "x"}, "y2": {"field": "y"}}
     add("labels", "rule", leader, f"{shown} && datum.leader", **at, **home, color=colour)
-    words = {
-        "font": FONT,
-        "fontSize": _expr("datum.font_size"),
-        "fontWeight": _expr("datum.bold ? 'bold' : 'normal'"),
-        "dx": _expr("datum.dx"),
-        "dy": _expr("datum.dy"),
-    }
+    words = _from_data(fontSize="font_size", dx="dx", dy="dy") | _FONT
     halo = {"stroke": value("paper"), "strokeWidth": 3, "strokeJoin": "round", "opacity": 0.75}
     add("labels", "text", {**words, **halo}, f"{shown} && !datum.faded", **at, text=_TEXT)
     fading = {"opacity": _expr("datum.faded ? 0.3 : 1")}
@@ -236,7 +204,7 @@ def _sketch(layers: _Layers) -> None:
     layers.add("boxes", box, **at, **ends, color=layers.colour, tooltip=_TIP)
     layers.add("links", {"type": "rule", "strokeWidth": 1.3}, **at, **ends, color=layers.colour)
     words = {name: _expr(f"datum.{name}") for name in ("angle", "align", "dx", "dy", "limit")}
-    style = {"font": FONT, "fontSize": 10, "fontWeight": _expr("datum.bold ? 'bold' : 'normal'")}
+    style = _FONT | {"fontSize": 10}
     layers.add("words", {"type": "text", **words, **style}, **at, text=_TEXT, color=layers.colour)
 
 

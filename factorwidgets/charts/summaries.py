@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, Ints, dense
 from ..errors import InputError
@@ -19,7 +20,6 @@ def scree(context: ChartContext, size: Size) -> Panel:
     most = max(size[0] // 22, max(context.shown) + 1)
     percent = 100 * analysis.solution.eigenvalues[:most] / analysis.total_inertia
     numbers = range(1, len(percent) + 1)
-    tips = [context.analysis.axis_title(k) for k in numbers]
     on, off = (colours.key(one, one, listed=False) for one in (palette.ABOVE, palette.GREY))
     bars = marks(
         id=[f"dim{k}" for k in numbers],
@@ -27,24 +27,24 @@ def scree(context: ChartContext, size: Size) -> Panel:
         value=percent,
         text=[f"{p:.0f}" if p >= 9.5 else f"{p:.1f}" for p in percent],
         key=[on if k - 1 in context.shown else off for k in numbers],
-        tip=tips,
+        tip=[analysis.axis_title(k) for k in numbers],
     )
     ticks: Marks = {}
     caption = []
     if test := context.axes_test:
         chance, key = test.table.iloc[:most], colours.key("chance", palette.BELOW)
-        ticks = marks(
-            name=bars["name"][: len(chance)], value=chance["threshold"].to_numpy(), key=key
-        )
+        thresholds = chance["threshold"].to_numpy()
+        ticks = marks(name=bars["name"][: len(chance)], value=thresholds, key=key)
         bars["text"][:] = ""
         for axis, p_value in enumerate(chance["p_value"]):
             bars["tip"][axis] += f": p = {p_value:.3f}"
         caption.append(test.verdict)
     if len(analysis.solution.eigenvalues) > most:
         caption.append(f"the first {most} of {len(analysis.solution.eigenvalues):,}")
-    title = context.view.titles.get("scree", "Eigenvalues")
     data, names = {"bars": bars, "ticks": ticks}, ("Dim", "% of inertia")
-    return Panel("scree", "bars", title, size, data, colours, *names, caption, limits=_room(data))
+    return Panel(
+        "scree", "bars", "Eigenvalues", size, data, colours, *names, caption, limits=_room(data)
+    )
 
 
 def contributions(
@@ -52,56 +52,62 @@ def contributions(
 ) -> Panel:
     """The largest contributions to one axis, numbered from 1, against an even share."""
     kinds = ["rows", "columns", "categories", "variables"] + ["groups"] * bool(context.balance)
-    elements, colours = (
-        getattr(context.analysis, OneOf("kind of element", tuple(kinds))(of)),
-        Colours(),
-    )
-    if not len(elements):
+    if not len(elements := getattr(context.analysis, OneOf("kind of element", (*kinds,))(of))):
         raise InputError(f"This analysis has no {of} to draw.")
     axis, top = axis_index(axis, context.axes.n_axes), whole_number(top, "top")
     values = elements.array("contrib")[:, axis]
     active = np.flatnonzero(np.isfinite(values))
     lines = active[np.argsort(-values[active], kind="stable")[:top]]
-    names = distinct_texts((context.source.row_names if of == "rows" else elements.labels)[lines])
-    bars = _bars(names, values[lines], "{:.1f}", "%", colours)
-    even = values[active].mean() if len(active) else 0
-    ticks = marks(name=names, value=even, key=colours.key("even share", palette.BELOW))
+    labels = (context.source.row_names if of == "rows" else elements.labels)[lines]
     title = f"Contributions of the {of} to dim {axis + 1}"
-    data = {"bars": bars, "ticks": ticks}
-    return Panel(
-        "contributions", "bars", title, size, data, colours, "", "%", limits=_room(data), slant=-45
-    )
+    even = values[active].mean() if len(active) else 0
+    return _bars("contributions", title, size, pd.Series(values[lines], labels, name="%"), even)
 
 
 def table_bars(context: ChartContext, size: Size, table: str, of: str, title: str) -> Panel:
-    """One column of a declared table, for as many of its lines as there is room."""
-    values, colours = getattr(context.analysis, table)[of], Colours()
-    shown = values.iloc[: size[0] // 22]
-    data = {
-        "bars": _bars(distinct_texts(shown.index), shown.to_numpy(float), "{:.3g}", "", colours)
-    }
-    caption = [f"the first {len(shown)} of {len(values):,}"] * (len(shown) < len(values))
-    title = context.view.titles.get(table, title)
-    return Panel(
-        table, "bars", title, size, data, colours, "", of, caption, limits=_room(data), slant=-45
-    )
+    """One column of a declared table, for as many of its rows as there is room."""
+    values, most = getattr(context.analysis, table)[of], size[0] // 22
+    panel = _bars(table, title, size, values.iloc[:most])
+    panel.caption += [f"the first {most} of {len(values):,}"] * (most < len(values))
+    return panel
 
 
-def _bars(names: list[str], values: Floats, figure: str, unit: str, colours: Colours) -> Marks:
+def _bars(name: str, title: str, size: Size, values: Any, even: float | None = None) -> Panel:
+    """Of a series, whose name titles the axis. With an ``even`` share, they are percentages."""
+    names, colours = distinct_texts(values.index), Colours()
+    figure, unit = ("{:.3g}", "") if even is None else ("{:.1f}", "%")
     figures, key = (
         list(map(figure.format, values)),
-        colours.key("contribution", palette.ABOVE, listed=False),
+        colours.key("contribution", palette.ABOVE, False),
     )
-    tips = [f"{name}: {one}{unit}" for name, one in zip(names, figures, strict=True)]
-    return marks(id=names, name=names, value=values, text=figures, key=key, tip=tips)
+    tips = [f"{label}: {one}{unit}" for label, one in zip(names, figures, strict=True)]
+    bars = marks(
+        id=names, name=names, value=values.to_numpy(float), text=figures, key=key, tip=tips
+    )
+    data = {"bars": bars}
+    if even is not None:
+        data["ticks"] = marks(name=names, value=even, key=colours.key("even share", palette.BELOW))
+    return Panel(
+        name,
+        "bars",
+        title,
+        size,
+        data,
+        colours,
+        "",
+        text(values.name),
+        [],
+        limits=_room(data),
+        slant=-45,
+    )
 
 
 def rv(context: ChartContext, size: Size) -> Panel:
     table = context.grouped.rv
     lines = np.unique([*range(min(len(table) - 1, 40)), len(table) - 1])
     names, values = distinct_texts(table.index[lines]), table.to_numpy()[np.ix_(lines, lines)]
-    panel = matrix("rv", size, names, names, np.nan_to_num(values), "RV = {:.2f}", "{:.2f}", 1)
-    panel.title = context.view.titles.get("rv", "Agreement between groups (RV)")
+    panel = matrix("rv", size, (names, names), np.nan_to_num(values), ("RV = {:.2f}", "{:.2f}"))
+    panel.title = "Agreement between groups (RV)"
     if len(lines) < len(table):
         panel.caption.append(f"the first 40 of {len(table) - 1:,} groups")
     return panel
@@ -118,19 +124,12 @@ def cells(context: ChartContext, size: Size) -> Panel:
     columns = _leading(inertias, -axes.covariances[counts, 0], max((size[0] - 100) // 16, 4))
     observed = dense(axes.centred.cells.counts[columns][:, rows]).T
     expected = total * np.outer(axes.centred.masses[rows], axes.weights[counts][columns])
-    shares = (
-        100
-        * (observed - expected)
-        * np.abs(observed - expected)
-        / expected
-        / (total * axes.inertia)
-    )
+    excess = observed - expected
+    shares = 100 * excess * np.abs(excess) / expected / (total * axes.inertia)
     down = distinct_texts(context.source.row_names[rows])
     across = distinct_texts(context.source.columns[context.prepared.table.counted[columns]])
-    panel = matrix(
-        "cells", size, down, across, shares, "{:.1f}% of χ²", "{:.0f}", abs(shares).max()
-    )
-    panel.title = context.view.titles.get("cells", "Cells’ contributions to χ² (%)")
+    panel = matrix("cells", size, (down, across), shares, ("{:.1f}% of χ²", "{:.0f}"))
+    panel.title = "Cells’ contributions to χ² (%)"
     panel.colours.legend = ["more than expected", "fewer than expected"]
     if (len(rows), len(columns)) != shape:
         shown = f"{len(rows)} of {shape[0]:,} rows, {len(columns)} of {shape[1]:,} columns"
@@ -138,17 +137,9 @@ def cells(context: ChartContext, size: Size) -> Panel:
     return panel
 
 
-def matrix(
-    name: str,
-    size: Size,
-    rows: list[str],
-    columns: list[str],
-    values: Floats,
-    tip: str,
-    short: str,
-    largest: float,
-) -> Panel:
+def matrix(name: str, size: Size, names: Any, values: Floats, formats: tuple[str, str]) -> Panel:
     """Tiles coloured by sign and shaded by size; ``tip`` and ``short`` format the size."""
+    (rows, columns), (tip, short), largest = names, formats, np.abs(values).max()
     colours = Colours()
     above = colours.key("more than expected", palette.ABOVE, listed=False)
     below = colours.key("fewer than expected", palette.BELOW, listed=False)
@@ -164,9 +155,7 @@ def matrix(
         shade=0.03 + 0.72 * sizes / (largest or 1),
         text=["" if word == "0" else word for word in written],
         key=[above if value >= 0 else below for value in values.ravel()],
-        tip=[
-            f"{text(pair)}: {tip.format(value)}" for pair, value in zip(pairs, sizes, strict=True)
-        ],
+        tip=[f"{text(pair)}: {tip.format(v)}" for pair, v in zip(pairs, sizes, strict=True)],
     )
     return Panel(name, "matrix", "", size, {"tiles": tiles}, colours)
 

@@ -64,10 +64,8 @@ class Axes:
     def turned(self, rotation: Floats) -> "Axes":
         """Axes of variance 1, turned from these by a matrix of shape (n_axes, n_new_axes)."""
         axes, standard = afresh(self), rotation / np.sqrt(self.variances)[:, None]
-        axes.coefficients, axes.covariances = (
-            self.coefficients @ standard,
-            self.covariances @ standard,
-        )
+        axes.coefficients = self.coefficients @ standard
+        axes.covariances = self.covariances @ standard
         axes.n_axes, axes.variances = rotation.shape[1], np.ones(rotation.shape[1])
         return axes
 
@@ -145,11 +143,8 @@ class Axes:
         Unless the two share their covariance, a sample of ``most_rows`` stands for more.
         """
         if self.covariance is other.covariance:
-            return (
-                self.coefficients.T
-                @ other.covariances
-                / np.sqrt(np.outer(self.variances, other.variances))
-            )
+            spread = np.sqrt(np.outer(self.variances, other.variances))
+            return self.coefficients.T @ other.covariances / spread
         masses = self.centred.masses
         rows = np.flatnonzero((masses > 0) & (other.centred.masses > 0))
         if most_rows is not None and len(rows) > most_rows:

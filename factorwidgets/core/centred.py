@@ -147,15 +147,11 @@ class CentredTable:
         thin &= is_sparse(self.cells.counts)
         places = np.flatnonzero(~thin)
         for some in chunks(len(places), max(self.n_rows, self.width), at_least=32):
-            yield (
-                places[some],
-                self.column_products(self.dense(columns[places[some]]) * self.masses),
-            )
+            weighted = self.dense(columns[places[some]]) * self.masses
+            yield places[some], self.column_products(weighted)
         if counts and thin.any():
-            places, baselines = (
-                np.flatnonzero(thin),
-                self.column_products(counts.baselines * self.masses),
-            )
+            places = np.flatnonzero(thin)
+            baselines = self.column_products(counts.baselines * self.masses)
             for some in chunks(len(places), self.width // 4):
                 lines = columns[places[some]] - self.counts.start
                 covariances = self.column_products(counts.profiles(lines, self.masses))

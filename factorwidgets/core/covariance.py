@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -55,6 +55,16 @@ class WeightedColumns:
     @cached_property
     def key(self) -> Hashable:
         return self.columns.tobytes(), self.weights.tobytes()
+
+
+class _Asked(NamedTuple):
+    """An eigenproblem: ``k`` vectors of those groups together and, if ``whole``, every value."""
+
+    groups: Sequence[WeightedColumns]
+    joined: WeightedColumns
+    k: int
+    rank: int  # at most
+    whole: bool
 
 
 class Covariance(ABC):
@@ -111,14 +121,7 @@ class Covariance(ABC):
         """``lg_by_column``, with a row for each group."""
 
     @abstractmethod
-    def _solve(
-        self,
-        groups: Sequence[WeightedColumns],
-        joined: WeightedColumns,
-        k: int,
-        rank: int,
-        whole: bool,
-    ) -> Eigenpairs:
+    def _solve(self, asked: _Asked) -> Eigenpairs:
         """The eigenproblem, by this shape's own route."""
 
     def _variances(self, place: slice, block: Block) -> Floats:
@@ -127,7 +130,7 @@ class Covariance(ABC):
     def _decompose(self, groups: Sequence[WeightedColumns], k: int, whole: bool) -> Eigenpairs:
         joined = WeightedColumns.join(groups)
         rank = self.centred.largest_rank(joined.columns)
-        found = self._solve(groups, joined, k, rank, whole)
+        found = self._solve(_Asked(groups, joined, k, rank, whole))
         if self._unresolved(joined, found, min(k, rank)):
             found = self._solve_precisely(joined, k, rank)
         return oriented(found, k)
@@ -153,24 +156,19 @@ class Covariance(ABC):
         offsets = ratio(centred.means**2, self.variances, undefined=0)[group.columns]
         return singular(pieces, k, rank, noise=1e-12 + 8 * EPS * np.sqrt(offsets.max()))
 
-    def _solve_by_columns(
-        self, covariance: Floats, group: WeightedColumns, k: int, rank: int, whole: bool
-    ) -> Eigenpairs:
-        return eigen(covariance, k, rank, whole, np.sqrt(group.weights))
+    def _solve_by_columns(self, covariance: Floats, asked: _Asked) -> Eigenpairs:
+        return eigen(covariance, asked.k, asked.rank, asked.whole, np.sqrt(asked.joined.weights))
 
-    def _solve_on_rows(self, group: WeightedColumns, k: int, rank: int) -> Eigenpairs:
-        centred, root, columns = (
-            self.centred.with_indicators(),
-            np.sqrt(group.weights),
-            as_slice(group.columns),
-        )
+    def _solve_on_rows(self, asked: _Asked) -> Eigenpairs:
+        centred, root = self.centred.with_indicators(), np.sqrt(asked.joined.weights)
+        columns = as_slice(asked.joined.columns)
         coefficients = np.zeros((centred.width, 1))
 
         def apply(vector: Floats) -> Floats:
             coefficients[columns, 0] = root * vector
             return root * centred.covariances(coefficients)[columns, 0]
 
-        return lanczos(apply, len(root), k, rank)
+        return lanczos(apply, len(root), asked.k, asked.rank)
 
     def _remember(self, key: Hashable, cells: int, make: Callable[[], T]) -> T:
         """Keep the most recently used results, up to a fixed amount of memory."""
@@ -207,19 +205,12 @@ class TallCovariance(Covariance):
         numbers = block is self.centred.number_block
         return self.matrix.diagonal()[place] if numbers else super()._variances(place, block)
 
-    def _solve(
-        self,
-        groups: Sequence[WeightedColumns],
-        joined: WeightedColumns,
-        k: int,
-        rank: int,
-        whole: bool,
-    ) -> Eigenpairs:
-        size, columns = len(joined.columns), as_slice(joined.columns)
-        if size > max(DENSE_UP_TO, 10 * k) and not whole and self._pass_cost < size**2:
-            return self._solve_on_rows(joined, k, rank)
+    def _solve(self, asked: _Asked) -> Eigenpairs:
+        size, columns = len(asked.joined.columns), as_slice(asked.joined.columns)
+        if size > max(DENSE_UP_TO, 10 * asked.k) and not asked.whole and self._pass_cost < size**2:
+            return self._solve_on_rows(asked)
         square = (columns, columns) if isinstance(columns, slice) else np.ix_(columns, columns)
-        return self._solve_by_columns(self.matrix[square], joined, k, rank, whole)
+        return self._solve_by_columns(self.matrix[square], asked)
 
     @property
     def _pass_cost(self) -> float:
@@ -250,18 +241,11 @@ class WideCovariance(Covariance):
         kernels = np.array([self._kernel(group).ravel() * group.weight for group in groups])
         return kernels @ kernels.T
 
-    def _solve(
-        self,
-        groups: Sequence[WeightedColumns],
-        joined: WeightedColumns,
-        k: int,
-        rank: int,
-        whole: bool,
-    ) -> Eigenpairs:
-        centred = self.centred
+    def _solve(self, asked: _Asked) -> Eigenpairs:
+        centred, (groups, joined, k, rank, whole) = self.centred, asked
         if len(joined.columns) < centred.n_active:
             weighted = centred.weighted(joined.columns)
-            return self._solve_by_columns(weighted @ weighted.T, joined, k, rank, whole)
+            return self._solve_by_columns(weighted @ weighted.T, asked)
         kernel = np.zeros((centred.n_active, centred.n_active))
         for group in groups:
             kernel += group.weight * self._kernel(group)
@@ -316,20 +300,12 @@ class ImplicitCovariance(Covariance):
             links[:, places] = weights @ np.square(covariances, out=covariances)
         return links
 
-    def _solve(
-        self,
-        groups: Sequence[WeightedColumns],
-        joined: WeightedColumns,
-        k: int,
-        rank: int,
-        whole: bool,
-    ) -> Eigenpairs:
-        centred, size = self.centred, len(joined.columns)
-        if whole or size <= max(10 * k, DENSE_UP_TO // 10):
-            return self._solve_by_columns(
-                covariances_of(centred, joined.columns), joined, k, rank, True
-            )
-        return self._solve_on_rows(joined, k, rank)
+    def _solve(self, asked: _Asked) -> Eigenpairs:
+        centred, columns = self.centred, asked.joined.columns
+        if asked.whole or len(columns) <= max(10 * asked.k, DENSE_UP_TO // 10):
+            square = covariances_of(centred, columns)
+            return self._solve_by_columns(square, asked._replace(whole=True))
+        return self._solve_on_rows(asked)
 
 
 def _weights(groups: Sequence[WeightedColumns], width: int) -> Any:
@@ -348,8 +324,5 @@ def covariance_for(centred: CentredTable) -> Covariance:
     if min(centred.n_active, centred.width) > limit:
         return ImplicitCovariance(centred)
     with np.errstate(over="ignore", invalid="ignore"):
-        return (
-            TallCovariance(centred)
-            if centred.width <= centred.n_active
-            else WideCovariance(centred)
-        )
+        tall = centred.width <= centred.n_active
+        return TallCovariance(centred) if tall else WideCovariance(centred)

@@ -97,9 +97,8 @@ class ImputedBlock:
         """``c[:, rows] @ vectors.T``."""
         gaps, scores, weights, _ = self._fuzzy
         sums = _products_by_line(gaps[:, rows], vectors, scores[:, rows])[self.owner]
-        return self._given.column_products_of(rows, vectors) + np.einsum(
-            "lat,lt->la", sums, weights
-        )
+        imputed = np.einsum("lat,lt->la", sums, weights)
+        return self._given.column_products_of(rows, vectors) + imputed
 
     def _imputed_products(self, vectors: Floats) -> Floats:
         """The fractions alone times ``vectors.T``, of shape (n_levels, n_vectors)."""

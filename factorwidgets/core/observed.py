@@ -19,9 +19,7 @@ from .centred import CentredTable
 from .indicators import IndicatorBlock
 from .partitions import Fill, SummedCovariance, Sums, prepared_partition, without_graph
 
-Measure = Callable[
-    [PreparedTable, Floats, Floats], Floats
-]  # of some rows, their scores and their masses
+Measure = Callable[[PreparedTable, Floats, Floats], Floats]  # of rows, their scores and masses
 
 
 class KnownSums(NamedTuple):
@@ -49,9 +47,8 @@ def known_sums(
         numbers[2] += np.square(values, out=values) @ some
     held = np.zeros((sizes.sum(), len(vectors)))
     if len(sizes):
-        held = IndicatorBlock(cells.codes, sizes, None, np.zeros(len(held))).column_products(
-            vectors
-        )
+        block = IndicatorBlock(cells.codes, sizes, None, np.zeros(len(held)))
+        held = block.column_products(vectors)
     last = (np.cumsum(sizes) - 1).repeat(sizes)
     known = totals - held[last] * (nonresponse[last] & ~nonresponse)[:, None]
     return KnownSums(*map(np.vstack, zip(numbers, (known, held, held), strict=True)))
@@ -156,15 +153,8 @@ def _over_all_rows(prepared: PreparedTable, axes: Axes, measure: Measure) -> Flo
         return measure(prepared, axes.score_matrix, axes.centred.masses)
     covariance = cast(SummedCovariance, axes.covariance)
     model = without_graph(prepared), axes.centred.take(np.empty(0, np.intp)), axes.coefficients
-    return reduce_partitions(
-        prepared.source.partitions,
-        _of_partition,
-        sum,
-        *model,
-        covariance.fill,
-        covariance.sums,
-        measure,
-    )
+    more = covariance.fill, covariance.sums, measure
+    return reduce_partitions(prepared.source.partitions, _of_partition, sum, *model, *more)
 
 
 def _of_partition(

@@ -27,11 +27,8 @@ class Solution:
         self.source, self.in_memory = prepared.source, prepared.source.partitions is None
         # Whether categories lie at their mean over the root of the eigenvalue.
         self.dilated = triplet.level_mass is not None and not triplet.squared
-        centred, variances, variable = (
-            axes.centred,
-            axes.covariance.variances,
-            prepared.table.variable,
-        )
+        centred, variances = axes.centred, axes.covariance.variances
+        variable = prepared.table.variable
 
         self.active_columns = prepared.active[variable] & ~prepared.excluded & ~centred.nonresponse
         self.active_columns[centred.levels] &= centred.means[centred.levels] > 0

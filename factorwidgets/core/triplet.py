@@ -20,10 +20,8 @@ class Balance:
     def __init__(self, triplet: "Triplet", weight: GroupWeight) -> None:
         prepared, covariance = triplet.prepared, triplet.covariance
         self.covariance, self._weight = covariance, weight
-        self.names, self.supplementary = (
-            list(prepared.options.groups),
-            prepared.options.supplementary,
-        )
+        self.names = list(prepared.options.groups)
+        self.supplementary = prepared.options.supplementary
         owner = prepared.schema.group_of[prepared.table.variable]
         self.own: dict[Hashable, WeightedColumns] = {}  # as in the group's own analysis
         for number, name in enumerate(self.names):

@@ -80,9 +80,8 @@ class Writer:
                     return self.literal(list(columns), depth)
                 return self.call("fw.Group", [list(columns)], keywords, depth)
             case list():
-                return _wrapped(
-                    "[", [self.literal(item, depth + 1) for item in value], "]", depth, True
-                )
+                items = [self.literal(item, depth + 1) for item in value]
+                return _wrapped("[", items, "]", depth, True)
             case tuple():
                 return f"({', '.join(map(self.literal, value))}{',' * (len(value) == 1)})"
             case Mapping():
@@ -114,9 +113,8 @@ class Writer:
             case decimal.Decimal():
                 return self._from("decimal", "Decimal", [str(value)])
             case datetime.date() | datetime.time():
-                return self._from(
-                    "datetime", f"{type(value).__name__}.fromisoformat", [value.isoformat()]
-                )
+                reader = f"{type(value).__name__}.fromisoformat"
+                return self._from("datetime", reader, [value.isoformat()])
         raise InputError(f"The name {quote(value)} cannot be written as code. Rename it as text.")
 
     def _from(self, module: str, name: str, arguments: list[Any], keywords: Any = None) -> str:

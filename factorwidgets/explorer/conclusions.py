@@ -4,14 +4,14 @@ from ..charts.context import ChartContext
 from ..charts.panel import text
 from ..inference.cluster import MOST_SUGGESTED
 from .panels import DENDROGRAM, panel_nodes
-from .scene import Node, SceneBuilder
-from .settings import setting
+from .scene import Nodes, SceneBuilder
 from .state import State
 from .tables import table_node
 from .toggles import shows_influence
 
 
-def clusters_tab(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
+def clusters_tab(scene: SceneBuilder) -> Nodes:
+    context = scene.context
     clustering = context.clustering
     k, tree = clustering.n_clusters, clustering.tree
     coloured = context.computed == "cluster"
@@ -29,7 +29,7 @@ def clusters_tab(scene: SceneBuilder, state: State, context: ChartContext) -> li
     def colour(state: State, on: bool) -> State:
         return recut(state, state.view.clusters or k) if on else state.viewed(color=None)
 
-    number = described(state, k)
+    number = described(scene.state, k)
     most = max(min(MOST_SUGGESTED + 2, tree.n_leaves), k)
     tools = [
         scene.control("range", "clusters", "clusters", k, recut, min=2, max=most, step=1),
@@ -39,44 +39,40 @@ def clusters_tab(scene: SceneBuilder, state: State, context: ChartContext) -> li
     names = context.source.row_names[clustering.typical[number - 1]]
     options = [(one, str(one)) for one in range(1, k + 1)]
     about = [
-        scene.select(
-            "cluster", "describe cluster", options, number, lambda s, n: s.browsing(cluster=n)
-        ),
+        scene.select("cluster", "describe cluster", options, number, "browsing"),
         scene.button("members", "Select its rows", select),
         scene.text("paragons", f"Most typical: {', '.join(map(text, names))}"),
     ]
     found = clustering.describe(number).filled
     return [
         scene.box("tools", "bar", tools),
-        scene.box("tree", "row", panel_nodes(scene, state, context, DENDROGRAM)),
+        scene.box("tree", "row", panel_nodes(scene, DENDROGRAM)),
         scene.box("about", "bar", about),
-        *(
-            table_node(scene, state, f"cluster:{name}", table, name, size=6)
-            for name, table in found
-        ),
+        *(table_node(scene, f"cluster:{name}", table, name, size=6) for name, table in found),
     ]
 
 
-def stability_tab(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
+def stability_tab(scene: SceneBuilder) -> Nodes:
+    context = scene.context
     tools = [
-        setting(scene, state, "check", "regions", "confidence regions"),
-        setting(scene, state, "check", "test_axes", "test the axes"),
+        scene.setting("check", "regions", "confidence regions"),
+        scene.setting("check", "test_axes", "test the axes"),
     ]
     if context.balance:
-        tools.append(setting(scene, state, "check", "influence", "influence of each group"))
+        tools.append(scene.setting("check", "influence", "influence of each group"))
         tools[-1]["value"] = shows_influence(context)
     tables = {}
     if context.bootstrap:
         tables["bootstrap"] = context.bootstrap.axes
     if context.axes_test:
         tables["permutations"] = context.axes_test.table
-    if context.balance and shows_influence(context):
+    if shows_influence(context):
         tables["influence"] = context.grouped.influence()
     hint = "Regions and the test each draw 200 random tables, after every refit."
     return [
         scene.box("tools", "bar", [*tools, scene.text("hint", hint, "hint")]),
         *(
-            table_node(scene, state, f"stability:{name}", table, name, size=6)
+            table_node(scene, f"stability:{name}", table, name, size=6)
             for name, table in tables.items()
         ),
     ]

@@ -6,9 +6,10 @@ from typing import Any
 from ..charts.panel import Panel
 from ..errors import InputError
 from ..results.declare import Result
-from .events import Edit, Event, Handler, Scenes
-from .scene import Download, SceneBuilder
-from .state import Page, State
+from .events import Edit, Event, Scenes
+from .page import Page
+from .scene import Download, Handler, SceneBuilder
+from .state import State
 
 _UNDO_STEPS = 50
 
@@ -45,8 +46,8 @@ class Controller:
         self._act([[lambda state: self.page.assigned(state, name, value)]])
 
     def _built(self, state: State) -> tuple[SceneBuilder, dict[str, Any]]:
-        builder = SceneBuilder(self._width, can_undo=bool(self._past))
-        return builder, self.page.scene(builder, state)
+        builder = SceneBuilder(state, self._width, can_undo=bool(self._past))
+        return builder, self.page.scene(builder)
 
     def _show(self, built: Any, answers: str = "", error: str = "") -> None:
         """Adopt a scene, or else stamp the last one anew. Events will name it by its number."""

@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any, get_args
 
-from ..charts.context import ChartContext
 from ..charts.panel import text
 from ..errors import InputError, plural, quote
 from ..options import Group, GroupKind
-from .scene import Node, SceneBuilder
+from .scene import Node, Nodes, SceneBuilder
 from .state import State
 
 _MOST_COLUMNS = 30
@@ -18,7 +18,8 @@ _NONE, _NEW = object(), object()
 _new_ids = (f"new{number}" for number in count())  # never used twice, even after an undo
 
 
-def group_editor(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
+def group_editor(scene: SceneBuilder) -> Nodes:
+    state, context = scene.state, scene.context
     groups, search = context.prepared.options.groups, state.ui.get("columns", "")
     names, group_of = context.source.columns.tolist(), context.prepared.schema.group_of
     words, weights = search.casefold(), context.prepared.options.weight_columns
@@ -31,30 +32,13 @@ def group_editor(scene: SceneBuilder, state: State, context: ChartContext) -> li
     def mover(key: str, label: str, columns: Sequence[Hashable], now: Any) -> Node:
         return scene.select(key, label, targets, now, lambda state, to: moved(state, columns, to))
 
-    listed = [
-        mover(
-            f"column:{j}",
-            text(names[j]),
-            [names[j]],
-            targets[group_of[j]][0] if group_of[j] >= 0 else _NONE,
-        )
-        for j in found[:_MOST_COLUMNS]
-    ]
-    tools = [
-        scene.control(
-            "input",
-            "columns",
-            "search columns",
-            search,
-            lambda s, v: s.browsing(columns=v),
-            hint="",
-            live=True,
-        )
-    ]
+    homes = [group_id for group_id, _ in targets[:-1]]  # the last is for -1, which is no group
+    shown = found[:_MOST_COLUMNS]
+    listed = [mover(f"column:{j}", text(names[j]), [names[j]], homes[group_of[j]]) for j in shown]
+    tools = [scene.search("columns", "search columns", hint="")]
     if search and found:
-        tools.append(
-            mover("move all", f"move all {len(found):,} to", [names[j] for j in found], None)
-        )
+        every = [names[j] for j in found]
+        tools.append(mover("move all", f"move all {len(found):,} to", every, None))
     if len(found) > _MOST_COLUMNS:
         tools.append(scene.text("more", f"the first {_MOST_COLUMNS} of {len(found):,}", "hint"))
     lines = [
@@ -72,9 +56,12 @@ def group_editor(scene: SceneBuilder, state: State, context: ChartContext) -> li
 def _group_line(
     scene: SceneBuilder, group_id: str, name: Hashable, group: Group, weighed: bool
 ) -> Node:
-    def changed(state: State, **fields: Any) -> State:
+    def changed(field: str, state: State, value: Any) -> State:
         groups, name = state.options["groups"], state.group_name(group_id)
-        return _with_groups(state, groups | {name: replace(groups[name], **fields)})
+        return _with_groups(state, groups | {name: replace(groups[name], **{field: value})})
+
+    def rename(state: State, new: str) -> State:
+        return renamed(state, state.group_name(group_id), new.strip())
 
     def remove(state: State) -> State:
         if group_id not in state.group_ids.values():  # a second click
@@ -82,40 +69,15 @@ def _group_line(
         return moved(state, state.options["groups"][state.group_name(group_id)].columns, _NONE)
 
     label = text(name)
-    nodes = [
-        scene.control(
-            "input",
-            f"name:{group_id}",
-            f"Name of {label}",
-            label,
-            lambda state, new: renamed(state, state.group_name(group_id), new.strip()),
-            hint="",
-            bare=True,
-        )
-    ]
+    about = f"Name of {label}"
+    nodes = [scene.control("input", f"name:{group_id}", about, label, rename, hint="", bare=True)]
     if weighed:
         kinds = [(None, "from the types"), *((kind, kind) for kind in get_args(GroupKind))]
-        nodes += [
-            scene.select(
-                f"kind:{group_id}", "kind", kinds, group.kind, lambda s, kind: changed(s, kind=kind)
-            ),
-            scene.control(
-                "check",
-                f"scale:{group_id}",
-                "scale",
-                group.scale,
-                lambda s, on: changed(s, scale=on),
-            ),
-        ]
-    nodes += [
-        scene.button(
-            f"remove:{group_id}",
-            "Remove",
-            remove,
-            title=f"Remove {label}",
-        ),
-        scene.text("size", plural(len(group.columns), "column"), "hint"),
-    ]
+        kind, scale = partial(changed, "kind"), partial(changed, "scale")
+        nodes.append(scene.select(f"kind:{group_id}", "kind", kinds, group.kind, kind))
+        nodes.append(scene.control("check", f"scale:{group_id}", "scale", group.scale, scale))
+    nodes.append(scene.button(f"remove:{group_id}", "Remove", remove, title=f"Remove {label}"))
+    nodes.append(scene.text("size", plural(len(group.columns), "column"), "hint"))
     return scene.box(f"group:{group_id}", "bar", nodes)
 
 

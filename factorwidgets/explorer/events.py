@@ -10,10 +10,9 @@ from itertools import groupby
 from typing import Any
 
 from ..errors import InputError
-from .scene import SceneBuilder
+from .scene import Handler, SceneBuilder
 
 Edit = Callable[[Any], Any]
-Handler = Callable[[Any, Any], Any]
 Event = tuple[str, Any, int]  # a control's key, its value, and the number of the scene
 
 _KEPT_SCENES = 4  # each can keep an analysis alive

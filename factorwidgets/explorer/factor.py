@@ -14,7 +14,8 @@ from ..options import row_choice
 from ..results.declare import FactorResult, refitted, showing
 from ..tables.rows import as_choice, choose_rows
 from .layout import explorer_scene
-from .state import Page, State
+from .page import Page
+from .state import State
 
 _COMPARED_ROWS = 5_000
 

@@ -1,10 +1,11 @@
 """The explorer's page: header, switches, panels, and the open tab."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from ..charts.context import COMPUTED, ChartContext
+from ..charts.context import COMPUTED
 from ..charts.panel import text
 from ..errors import plural
 from .panels import arrangement, panel_nodes
@@ -13,61 +14,57 @@ from .state import State
 from .tabs import tab_nodes
 from .toggles import shows_influence, toggle_bar
 
+_INFLUENCE = "Δ beside a switch: how much each of these axes changes without that group (1 − |r|)."
 _MOST_AXES = 50
 _MOST_COLOUR_COLUMNS = 300
 
 
-def explorer_scene(scene: SceneBuilder, state: State) -> dict[str, Any]:
-    context = ChartContext(state.analysis, state.view, state.selected)
-    places = arrangement(state.analysis, scene.width)
-    title = scene.text("title", state.analysis.headline, "title")
-    side = scene.box("side", "side", _commentary(scene, state, context))
+def explorer_scene(scene: SceneBuilder) -> dict[str, Any]:
+    places = arrangement(scene.state.analysis, scene.width)
+    title = scene.text("title", scene.state.analysis.headline, "title")
+    side = scene.box("side", "side", _commentary(scene))
     return scene.build(
-        scene.box(
-            "header", "bar", [title, scene.box("tools", "tools", _tools(scene, state, context))]
-        ),
-        toggle_bar(scene, state, context, _missing_rule(scene, state, context)),
+        scene.box("header", "bar", [title, scene.box("tools", "tools", _tools(scene))]),
+        toggle_bar(scene, _missing_rule(scene)),
         scene.text("alert", "", "alert"),
-        scene.box("main", "row", panel_nodes(scene, state, context, places["main"])),
-        scene.box("lower", "row", [*panel_nodes(scene, state, context, places["lower"]), side]),
-        *([] if scene.offline else tab_nodes(scene, state, context, places)),
+        scene.box("main", "row", panel_nodes(scene, places["main"])),
+        scene.box("lower", "row", [*panel_nodes(scene, places["lower"]), side]),
+        *([] if scene.offline else tab_nodes(scene, places)),
     )
 
 
-def _tools(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node]:
-    view, axes = state.view, context.axes
+def _tools(scene: SceneBuilder) -> list[Node]:
+    context = scene.context
+    view, axes = scene.state.view, context.axes
     count = len(axes.spectrum) + (0 if axes.complete else 5)
     numbers = sorted({*range(1, min(count, _MOST_AXES) + 1), *(axis + 1 for axis in context.shown)})
     if scene.offline:
         numbers = numbers[: axes.n_axes]
     options = [(number, context.analysis.axis_title(number, brief=True)) for number in numbers]
-    nodes = [scene.select("x", "x", options, view.x, lambda s, x: s.viewed(x=x))]
+    nodes = [scene.select("x", "x", options, view.x, "viewed")]
     if not context.flat:
-        nodes.append(scene.select("y", "y", options, view.y, lambda s, y: s.viewed(y=y)))
+        nodes.append(scene.select("y", "y", options, view.y, "viewed"))
     if not scene.offline:
         for name, sign in (("x", "⇄"), ("y", "⇅"))[: len(context.shown)]:
-            nodes.append(
-                scene.button(f"mirror:{name}", sign, _mirror(name), title=f"Mirror the {name} axis")
-            )
-        nodes.append(_colour(scene, state, context))
+            title = f"Mirror the {name} axis"
+            nodes.append(scene.button(f"mirror:{name}", sign, partial(_mirror, name), title=title))
+        nodes.append(_colour(scene))
     return nodes + scene.history()
 
 
-def _mirror(name: str) -> Any:
-    def mirror(state: State) -> State:
-        flip = sorted(set(state.options["flip"]) ^ {getattr(state.view, name)})
-        return state.refitted(flip=tuple(flip)).viewed(zoom={}, moved={})
-
-    return mirror
+def _mirror(name: str, state: State) -> State:
+    flip = sorted(set(state.options["flip"]) ^ {getattr(state.view, name)})
+    return state.refitted(flip=tuple(flip)).viewed(zoom={}, moved={})
 
 
-def _colour(scene: SceneBuilder, state: State, context: ChartContext) -> Node:
+def _colour(scene: SceneBuilder) -> Node:
     """Of very many columns: those that are not active numbers first, then the ``find`` matches."""
+    context = scene.context
     source = context.source
     positions = np.flatnonzero(~source.is_empty)
     if len(positions) > _MOST_COLOUR_COLUMNS:
         rank = 1 * (context.prepared.active & source.is_number)[positions]
-        if words := state.view.find.casefold():
+        if words := scene.state.view.find.casefold():
             rank -= 2 * np.array([words in text(n).casefold() for n in source.columns[positions]])
         positions = positions[np.argsort(rank, kind="stable")[:_MOST_COLOUR_COLUMNS]]
     if context.colour_column is not None:
@@ -75,28 +72,23 @@ def _colour(scene: SceneBuilder, state: State, context: ChartContext) -> Node:
     options: list[tuple[Any, str]] = [(None, "nothing")]
     options += [(name, text(name)) for name in source.columns[np.sort(positions)].tolist()]
     options += [(context.computed_name(name), words) for name, words in COMPUTED.items()]
-    return scene.select(
-        "color",
-        "colour",
-        options,
-        context.computed_name(context.computed) if context.computed else state.view.color,
-        lambda s, name: s.viewed(color=name),
-    )
+    chosen = context.computed_name(context.computed) if context.computed else context.view.color
+    return scene.select("color", "colour", options, chosen, "viewed")
 
 
-def _missing_rule(scene: SceneBuilder, state: State, context: ChartContext) -> Node | None:
+def _missing_rule(scene: SceneBuilder) -> Node | None:
+    context = scene.context
     has_missing = context.prepared.table.has_gaps
     if scene.offline or not has_missing or context.of_counts or context.prepared.imposed:
         return None
     rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
-    rules |= {"raise": "refuse"} if state.options["missing"] == "raise" else {}
-    chosen = state.options["missing"]
-    return scene.select(
-        "missing", "gaps", list(rules.items()), chosen, lambda s, rule: s.refitted(missing=rule)
-    )
+    rules |= {"raise": "refuse"} if scene.state.options["missing"] == "raise" else {}
+    chosen = scene.state.options["missing"]
+    return scene.select("missing", "gaps", list(rules.items()), chosen, "refitted")
 
 
-def _commentary(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node]:
+def _commentary(scene: SceneBuilder) -> list[Node]:
+    state, context = scene.state, scene.context
     analysis = state.analysis
     noun = "group" if context.balance else "column"
     hint = f"Switch a {noun} off to see what it does to the map. Drag over rows to select them; "
@@ -105,11 +97,8 @@ def _commentary(scene: SceneBuilder, state: State, context: ChartContext) -> lis
     lines = {"change": (state.message, "status") if state.message else (hint, "hint")}
     found = analysis.findings([axis + 1 for axis in context.shown], "explorer")
     lines |= {heading: (words, "plain") for heading, words in found.items()}
-    if context.balance and shows_influence(context):
-        lines["influence"] = (
-            "Δ beside a switch: how much each of these axes changes without that group (1 − |r|).",
-            "hint",
-        )
+    if shows_influence(context):
+        lines["influence"] = _INFLUENCE, "hint"
     if state.selected is not None:
         lines["selected"] = (f"{plural(int(state.selected.sum()), 'row')} selected.", "plain")
     return [scene.text(key, *line) for key, line in lines.items()]

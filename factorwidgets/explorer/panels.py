@@ -26,10 +26,8 @@ def arrangement(analysis: FactorResult, width: int) -> dict[str, Slots]:
     def slot(chart: Chart, place: str) -> Slot:
         alone, tall = len(places[place]) == 1, map_height(width)
         if place == "lower":
-            is_map = "x" in chart.arguments
-            return (
-                Slot(0.45, 170) if alone else Slot(min(0.37, 300 / width) if is_map else 0.34, 225)
-            )
+            span = min(0.37, 300 / width) if "x" in chart.arguments else 0.34
+            return Slot(0.45, 170) if alone else Slot(span, 225)
         return Slot(1, tall + 110) if alone else Slot(chart.span, tall + chart.taller)
 
     return {
@@ -37,12 +35,13 @@ def arrangement(analysis: FactorResult, width: int) -> dict[str, Slots]:
     }
 
 
-def panel_nodes(
-    scene: SceneBuilder, state: State, context: ChartContext, slots: Slots
-) -> list[Node]:
-    panels = [(chart.draw(context, scene.size(slot)), slot) for chart, slot in slots.values()]
+def panel_nodes(scene: SceneBuilder, slots: Slots) -> list[Node]:
+    panels = [
+        (chart.drawn(scene.context, scene.size(slot)), slot) for chart, slot in slots.values()
+    ]
     return [
-        scene.panel(one, slot, **gestures(one, context, state.group_ids)) for one, slot in panels
+        scene.panel(one, slot, **gestures(one, scene.context, scene.state.group_ids))
+        for one, slot in panels
     ]
 
 
@@ -100,8 +99,7 @@ def _chosen(state: State, rows: Mask, add: bool) -> State:
 
 
 def _pick_axis(state: State, value: dict[str, Any]) -> State:
-    if not value["id"] or state.analysis.n_components == 1 == len(
-        state.analysis.solution.eigenvalues
-    ):
+    analysis = state.analysis
+    if not value["id"] or analysis.n_components == 1 == len(analysis.solution.eigenvalues):
         return state
     return state.viewed(**{"x" if value["add"] else "y": int(value["id"].removeprefix("dim"))})

@@ -6,13 +6,22 @@ that it is given, which earlier events may have changed. A key stands for one ta
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..charts.panel import Marks, Panel, length
+from ..charts.context import ChartContext
+from ..charts.panel import Marks, Panel, Size, length
+from ..charts.view import CHOICES
+from .state import State
 
 Node = dict[str, Any]
+Nodes = list[Node | None]
+Choices = Sequence[tuple[Any, str]]  # values, and their words
+Handler = Callable[[Any, Any], Any]
+# A handler, or the name of the state's method that takes the end of the control's key as a keyword.
+Change = Handler | Literal["viewed", "browsing", "refitted", "showing"]
 
 GAP = 10
 MAP_PADDING = {"left": 42, "right": 4, "top": 4, "bottom": 32}
@@ -42,24 +51,26 @@ class Slot(NamedTuple):
 class SceneBuilder:
     """Builds one scene. Handlers take the state and the event's value, and return a new state."""
 
+    plot_size: Size | None = None  # if set, that of every panel
+
     def __init__(
-        self,
-        width: int,
-        can_undo: bool = False,
-        offline: bool = False,
-        plot_size: tuple[int, int] | None = None,
+        self, state: State, width: int, can_undo: bool = False, offline: bool = False
     ) -> None:
-        self._plot_size = plot_size
-        self.width, self.can_undo, self.offline = width, can_undo, offline
-        self.handlers: dict[str, Callable[[Any, Any], Any]] = {}
+        self.state, self.width, self.can_undo, self.offline = state, width, can_undo, offline
+        self.handlers: dict[str, Handler] = {}
         self.switches: set[str] = set()
         self.panels: list[Panel] = []
         self._buffer = bytearray()
 
+    @cached_property
+    def context(self) -> ChartContext:
+        """Of a factor analysis."""
+        return ChartContext(self.state.analysis, self.state.view, self.state.selected)
+
     def build(self, *nodes: Node | None) -> dict[str, Any]:
         return {"root": self.box("root", "stack", nodes), "buffer": bytes(self._buffer)}
 
-    def on(self, key: str, handle: Callable[[Any, Any], Any]) -> None:
+    def on(self, key: str, handle: Handler) -> None:
         assert key not in self.handlers, f"two controls have the key {key!r}"
         self.handlers[key] = handle
 
@@ -71,36 +82,36 @@ class SceneBuilder:
         return {"type": "text", "key": key, "text": words, "style": style}
 
     def control(
-        self,
-        kind: str,
-        key: str,
-        label: str,
-        value: Any,
-        handle: Callable[[Any, Any], Any],
-        **more: Any,
+        self, kind: str, key: str, label: str, value: Any, handle: Change, **more: Any
     ) -> Node:
-        """A ``switch``, ``check``, ``range``, ``input`` or ``tab``."""
-        self.on(key, handle)
+        """``handle(state, value)`` gives the next state."""
+        self.on(key, _handler(handle, key))
         if kind == "switch":
             self.switches.add(key)
         return {"type": kind, "key": key, "label": label, "value": value, **more}
 
-    def select(
-        self,
-        key: str,
-        label: str,
-        options: Sequence[tuple[Any, str]],
-        value: Any,
-        handle: Callable[[Any, Any], Any],
-        **more: Any,
-    ) -> Node:
-        """``options`` pairs values, of any type, with their texts."""
-        values = [option for option, _ in options]
+    def select(self, key: str, label: str, options: Choices, value: Any, handle: Change) -> Node:
+        """The browser only sees the options' words and positions."""
+        values, words = [one for one, _ in options], [one for _, one in options]
         chosen = next((at for at, one in enumerate(values) if one is value or one == value), -1)
-        more["options"] = [words for _, words in options]
+        edit = _handler(handle, key)
         return self.control(
-            "select", key, label, chosen, lambda s, at: handle(s, values[at]), **more
+            "select", key, label, chosen, lambda s, at: edit(s, values[at]), options=words
         )
+
+    def setting(self, kind: str, name: str, label: str, options: Choices = (), **more: Any) -> Node:
+        """A control for one setting of the view."""
+        value = getattr(self.state.view, name)
+        if kind != "select":
+            return self.control(kind, name, label, value, "viewed", **more)
+        options = options or [(one, one or "none") for one in CHOICES[name]]
+        extra = [(value, str(value))] * (value not in dict(options))
+        return self.select(name, label, [*options, *extra], value, "viewed")
+
+    def search(self, name: str, label: str, **more: Any) -> Node:
+        """A box that filters a list as one types."""
+        words = self.state.ui.get(name, "")
+        return self.control("input", name, label, words, "browsing", live=True, **more)
 
     def button(
         self, key: str, label: str, handle: Callable[[Any], Any] | None, **more: Any
@@ -116,14 +127,14 @@ class SceneBuilder:
 
     def size(self, slot: Slot) -> tuple[int, int]:
         """The size of the plot area of a map in that slot."""
-        if self._plot_size:
-            return self._plot_size
+        if self.plot_size:
+            return self.plot_size
         span = 1 if self.width < NARROW else slot.span
         pad = MAP_PADDING
         width = (self.width + GAP) * span - GAP - pad["left"] - pad["right"]
         return max(int(width), 60), slot.height - pad["top"] - pad["bottom"]
 
-    def panel(self, panel: Panel, slot: Slot, **gestures: Callable[[Any, Any], Any]) -> Node:
+    def panel(self, panel: Panel, slot: Slot, **gestures: Handler) -> Node:
         """``gestures`` handle ``pick``, ``brush``, ``zoom`` and ``move``."""
         self.panels.append(panel)
         key = f"panel:{panel.name}"
@@ -162,3 +173,8 @@ class SceneBuilder:
                 columns[name] = {"start": len(self._buffer), "bytes": size}
                 self._buffer += column.astype(f"<f{size}").tobytes()
         return {"length": length(table), "columns": columns}
+
+
+def _handler(change: Change, key: str) -> Handler:
+    name = key.rpartition(":")[2]
+    return change if callable(change) else lambda s, value: getattr(s, change)(**{name: value})

@@ -33,7 +33,6 @@ def cell(value: Any, column: str = "") -> str:
 
 def table_node(
     scene: SceneBuilder,
-    state: Any,
     key: str,
     table: pd.DataFrame,
     title: str = "",
@@ -44,7 +43,7 @@ def table_node(
     indexed: bool = True,
 ) -> Node:
     """One page of the lines ``among``. ``click`` gets the position of a line in the table."""
-    column, descending, number = state.ui.get(key, _UNSORTED)
+    column, descending, number = scene.state.ui.get(key, _UNSORTED)
     lines = np.arange(len(table)) if among is None else among
     if column is not None and (at := column - indexed) < table.shape[1]:
         keys = table.index.to_flat_index() if at < 0 else table.iloc[:, at]
@@ -64,28 +63,21 @@ def table_node(
         if "page" in value:
             return state.browsing(**{key: (column, descending, value["page"])})
         again = value["sort"] == column
-        return state.browsing(
-            **{key: (value["sort"], not descending if again else value["sort"] > 0, 0)}
-        )
+        down = not descending if again else value["sort"] > 0
+        return state.browsing(**{key: (value["sort"], down, 0)})
 
     scene.on(key, handle)
     names = [text(name) for name in table.columns]
-    part = table.iloc[shown]
+    corner = " · ".join(text(name) for name in table.index.names if name is not None)
+    rows = table.iloc[shown].itertuples(name=None)
+    cells = [[text(label), *map(cell, row, names)][not indexed :] for label, *row in rows]
     return {
         "type": "table",
         "key": key,
         "title": title,
         "wide": not indexed,
-        "header": [
-            " · ".join(text(name) for name in table.index.names if name is not None),
-            *names,
-        ][not indexed :],
-        "cells": [
-            [text(label), *(cell(value, name) for value, name in zip(row, names, strict=True))][
-                not indexed :
-            ]
-            for label, *row in part.itertuples(name=None)
-        ],
+        "header": [corner, *names][not indexed :],
+        "cells": cells,
         "lines": shown.tolist(),
         "marked": [] if marked is None else shown[marked[shown]].tolist(),
         "clickable": click is not None,

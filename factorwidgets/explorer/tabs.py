@@ -16,33 +16,22 @@ from .code import python_code
 from .conclusions import clusters_tab, stability_tab
 from .editor import group_editor
 from .panels import DENDROGRAM, Slots, panel_nodes
-from .scene import Download, Node, SceneBuilder
-from .settings import setting
+from .scene import Download, Node, Nodes, SceneBuilder
 from .state import State
 from .tables import NO_NOTES, csv_download, results_table, table_node
 
 Places = dict[str, Slots]
-Content = Callable[[SceneBuilder, State, ChartContext], list[Node | None]]
+Content = Callable[[SceneBuilder], Nodes]
 _LONGEST_CODE = 20_000
 _PICTURE_TABS = "Biplot", "Columns", "Categories", "Partial points", "Partial axes"  # may be absent
 
 
-def tab_nodes(
-    scene: SceneBuilder, state: State, context: ChartContext, places: Places
-) -> list[Node | None]:
+def tab_nodes(scene: SceneBuilder, places: Places) -> Nodes:
     """The row of tabs, and the open one's content."""
+    state = scene.state
 
-    def pictures(name: str) -> Content:
-        def content(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
-            scaling = _scaling(scene, state) if name == "Biplot" else None
-            return [
-                scaling,
-                scene.box("pictures", "row", panel_nodes(scene, state, context, places[name])),
-            ]
-
-        return content
-
-    tabs = {name: pictures(name) for name in places if name not in ("main", "lower")}
+    own = [name for name in places if name not in ("main", "lower")]
+    tabs: dict[str, Content] = {name: partial(_pictures, places[name]) for name in own}
     tabs |= {
         "Axis description": _axis_description,
         "Tables": _tables,
@@ -53,27 +42,21 @@ def tab_nodes(
         "Display": _display,
         "Notes": _notes,
         "Code": _code,
-        "Export": lambda scene, state, context: _export(scene, state, context, places),
+        "Export": partial(_export, places=places),
     }
     if state.view.tab not in (None, *tabs, *_PICTURE_TABS):
         raise unknown("choice of tab called", state.view.tab, tabs)
-    if not context.solution.in_memory:
+    if not scene.context.solution.in_memory:
         del tabs["Clusters"], tabs["Stability"]
     counts = {"Notes": len(state.analysis.notes)}
     counts["Selection"] = 0 if state.selected is None else int(state.selected.sum())
-    buttons = [
-        scene.control(
-            "tab",
-            f"tab:{name}",
-            f"{name} ({counts[name]:,})" if counts.get(name) else name,
-            name == state.view.tab,
-            partial(_open_tab, name),
-        )
-        for name in tabs
-    ]
-    drawer = None
-    if (name := state.view.tab) in tabs:
-        drawer = scene.box(f"drawer:{name}", "drawer", tabs[str(name)](scene, state, context))
+    buttons = []
+    for name in tabs:
+        label = f"{name} ({counts[name]:,})" if counts.get(name) else name
+        is_open, handle = name == state.view.tab, partial(_open_tab, name)
+        buttons.append(scene.control("tab", f"tab:{name}", label, is_open, handle))
+    tab = state.view.tab
+    drawer = scene.box(f"drawer:{tab}", "drawer", tabs[tab](scene)) if tab in tabs else None
     return [scene.box("tabs", "tabs", buttons), drawer]
 
 
@@ -82,44 +65,39 @@ def _open_tab(name: str, state: State, on: bool) -> State:
     return state.viewed(tab=name if on or state.view.tab != name else None)
 
 
-def _scaling(scene: SceneBuilder, state: State) -> Node:
-    join = setting(scene, state, "check", "join", "join ordered levels")
-    return scene.box("biplot", "bar", [setting(scene, state, "select", "scaling", "scaling"), join])
+def _pictures(slots: Slots, scene: SceneBuilder) -> Nodes:
+    row = scene.box("pictures", "row", panel_nodes(scene, slots))
+    if "biplot" not in slots:
+        return [row]
+    join = scene.setting("check", "join", "join ordered levels")
+    return [scene.box("biplot", "bar", [scene.setting("select", "scaling", "scaling"), join]), row]
 
 
-def _axis_description(
-    scene: SceneBuilder, state: State, context: ChartContext
-) -> list[Node | None]:
+def _axis_description(scene: SceneBuilder) -> Nodes:
     sides = []
-    for axis in context.shown:
-        found = state.analysis.describe(axis + 1).filled
-        nodes = [scene.text("axis", context.analysis.axis_title(axis + 1), "heading")]
-        nodes += [table_node(scene, state, f"dim{axis}:{n}", t, n, size=6) for n, t in found]
+    for axis in scene.context.shown:
+        found = scene.state.analysis.describe(axis + 1).filled
+        nodes = [scene.text("axis", scene.context.analysis.axis_title(axis + 1), "heading")]
+        nodes += [table_node(scene, f"dim{axis}:{n}", t, n, size=6) for n, t in found]
         nodes += [] if found else [scene.text("none", "Nothing is linked with it at the 5% level.")]
         sides.append(scene.box(f"dim{axis}", "side", nodes))
     hint = "Tests at the 5% level. Active variables built the axes, so theirs are only descriptive."
     return [scene.box("axes", "row", sides), scene.text("hint", hint, "hint")]
 
 
-def _tables(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
+def _tables(scene: SceneBuilder) -> Nodes:
+    state = scene.state
     name, among = _chosen_table(state)
     options = list(state.analysis.tables().items())
-    tools = [scene.select("table", "table", options, name, lambda s, one: s.browsing(table=one))]
+    tools = [scene.select("table", "table", options, name, "browsing")]
     linked: dict[str, Any] = {}
     if name == "rows":
         only = state.ui.get("only", False)
-        tools.append(
-            scene.control(
-                "check", "only", "selected rows only", only, lambda s, v: s.browsing(only=v)
-            )
-        )
+        tools.append(scene.control("check", "only", "selected rows only", only, "browsing"))
         linked = {"marked": state.selected, "click": _toggle_row, "among": among}
     tools.append(scene.button("csv", "Download CSV", _download_table))
-    table = results_table(state.analysis, name, context.shown)
-    return [
-        scene.box("tools", "bar", tools),
-        table_node(scene, state, f"table:{name}", table, **linked),
-    ]
+    table = results_table(state.analysis, name, scene.context.shown)
+    return [scene.box("tools", "bar", tools), table_node(scene, f"table:{name}", table, **linked)]
 
 
 def _chosen_table(state: State) -> tuple[str, Ints | None]:
@@ -152,37 +130,28 @@ def _movable(state: State) -> tuple[Mask, Mask]:
     return selected & prepared.rows.active, out & selected if (out & selected).any() else out
 
 
-def _move_rows(state: State, back: bool) -> State:
-    rows, out = (
-        _movable(state)[back],
-        state.analysis.solution.prepared.chosen_supplementary,
-    )
-    if not rows.any():
-        return state
-    return state.refitted(supplementary_rows=out & ~rows if back else out | rows)
+def _set_aside(state: State) -> State:
+    rows, out = _movable(state)[0], state.analysis.solution.prepared.chosen_supplementary
+    return state.refitted(supplementary_rows=out | rows) if rows.any() else state
 
 
-def _selection(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
+def _restore(state: State) -> State:
+    rows, out = _movable(state)[1], state.analysis.solution.prepared.chosen_supplementary
+    return state.refitted(supplementary_rows=out & ~rows) if rows.any() else state
+
+
+def _selection(scene: SceneBuilder) -> Nodes:
+    state, context = scene.state, scene.context
     selected, roles = state.selected, context.prepared.rows
     leaving, returning = (int(rows.sum()) for rows in _movable(state))
+    some = selected is not None
+    restore = f"Restore {plural(returning, 'row')}" if returning else "Restore rows"
     tools = [
-        scene.button(
-            "set aside",
-            "Make supplementary",
-            partial(_move_rows, back=False),
-            disabled=not leaving,
-        ),
-        scene.button(
-            "restore",
-            f"Restore {plural(returning, 'row')}" if returning else "Restore rows",
-            partial(_move_rows, back=True),
-            disabled=not returning,
-        ),
-        scene.button(
-            "clear", "Clear selection", lambda s: s.selecting(None), disabled=selected is None
-        ),
+        scene.button("set aside", "Make supplementary", _set_aside, disabled=not leaving),
+        scene.button("restore", restore, _restore, disabled=not returning),
+        scene.button("clear", "Clear selection", lambda s: s.selecting(None), disabled=not some),
     ]
-    nodes: list[Node | None] = [scene.box("tools", "bar", tools)]
+    nodes: Nodes = [scene.box("tools", "bar", tools)]
     if selected is None:
         hint = "Drag over the rows, or click a row or a category. Hold Shift to add."
         return [*nodes, scene.text("hint", hint, "hint")]
@@ -197,12 +166,13 @@ def _selection(scene: SceneBuilder, state: State, context: ChartContext) -> list
     found = state.analysis.describe_rows(selected).filled
     heading = "What sets them apart" if found else "Nothing sets them apart at the 5% level."
     nodes.append(scene.text("heading", heading, "heading"))
-    return nodes + [table_node(scene, state, f"apart:{n}", t, n, size=8) for n, t in found]
+    return nodes + [table_node(scene, f"apart:{n}", t, n, size=8) for n, t in found]
 
 
-def _display(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
-    def control(kind: str, name: str, label: str, **more: Any) -> Node:
-        return setting(scene, state, kind, name, label, **more)
+def _display(scene: SceneBuilder) -> Nodes:
+    state = scene.state
+
+    control = scene.setting
 
     def layer(name: str) -> Node:
         def show(state: State, on: bool) -> State:
@@ -213,7 +183,7 @@ def _display(scene: SceneBuilder, state: State, context: ChartContext) -> list[N
 
     tops = [(None, "all"), *((count, str(count)) for count in (5, 10, 20, 50, 100))]
     levels = [(level, f"{level:.0%}") for level in (0.5, 0.8, 0.9, 0.95, 0.99)]
-    share = {"min": 0, "max": 1, "step": 0.05}
+    share: dict[str, Any] = {"min": 0, "max": 1, "step": 0.05}
     present = [name for name in LAYERS[:3] if len(getattr(state.analysis, name))] + [*LAYERS[3:]]
     lines = {
         "Show": [layer(name) for name in present],
@@ -236,52 +206,47 @@ def _display(scene: SceneBuilder, state: State, context: ChartContext) -> list[N
         ],
     }
     declared = state.analysis.options.declared.items()
-    if own := [_option(scene, state, name, one.choices) for name, one in declared if one.choices]:
+    if own := [_option(scene, name, one.choices) for name, one in declared if one.choices]:
         lines["Method"] = own
-    if context.of_counts:
-        lines["Biplot"] = _scaling(scene, state)["children"][:1]
+    if scene.context.of_counts:
+        lines["Biplot"] = [control("select", "scaling", "scaling")]
     return [
         scene.box(name, "bar", [scene.text("name", name, "term"), *nodes])
         for name, nodes in lines.items()
     ]
 
 
-def _option(scene: SceneBuilder, state: State, name: str, choices: tuple[Any, ...]) -> Node:
+def _option(scene: SceneBuilder, name: str, choices: tuple[Any, ...]) -> Node:
     """A control for one of the method's own options."""
-    key, value = f"option:{name}", state.options[name]
-
-    def refit(state: State, value: Any) -> State:
-        return state.refitted(**{name: value})
-
-    if isinstance(value, bool):
-        return scene.control("check", key, name, value, refit)
-    return scene.select(key, name, [(one, text(one)) for one in choices], value, refit)
+    if isinstance(value := scene.state.options[name], bool):
+        return scene.control("check", f"option:{name}", name, value, "refitted")
+    options = [(one, text(one)) for one in choices]
+    return scene.select(f"option:{name}", name, options, value, "refitted")
 
 
-def _notes(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
-    notes = state.analysis.notes or [NO_NOTES]
+def _notes(scene: SceneBuilder) -> Nodes:
+    notes = scene.state.analysis.notes or [NO_NOTES]
     return [scene.text(f"note{at}", note) for at, note in enumerate(notes)]
 
 
-def _code(scene: SceneBuilder, state: State, context: ChartContext) -> list[Node | None]:
-    code = python_code(state)
+def _download_code(state: State) -> Download:
+    return Download("analysis.py", "text/x-python", python_code(state).encode())
+
+
+def _code(scene: SceneBuilder) -> Nodes:
+    code = python_code(scene.state)
     if len(code) > _LONGEST_CODE:
         words = f"The code has {len(code):,} characters. Download it, or call explorer.code()."
         shown = scene.text("long", words, "hint")
     else:
         shown = scene.text("code", code, "code")
-    save = scene.button(
-        "py",
-        "Download",
-        lambda now: Download("analysis.py", "text/x-python", python_code(now).encode()),
-    )
+    save = scene.button("py", "Download", _download_code)
     hint = scene.text("hint", "Run it where the table is named data.", "hint")
     return [shown, scene.box("tools", "bar", [save, hint])]
 
 
-def _export(
-    scene: SceneBuilder, state: State, context: ChartContext, places: Places
-) -> list[Node | None]:
+def _export(scene: SceneBuilder, places: Places) -> Nodes:
+    state = scene.state
     slots = {name: slot for place in places.values() for name, slot in place.items()}
     if state.view.cluster_axes is not None:  # once clusters have been shown
         slots |= DENDROGRAM
@@ -298,7 +263,7 @@ def _export(
         def picture(state: State) -> Download:
             name, now = chosen(state), ChartContext(state.analysis, state.view, state.selected)
             chart, slot = slots[name]
-            spec = render.specification([chart.draw(now, scene.size(slot))])
+            spec = render.specification([chart.drawn(now, scene.size(slot))])
             return Download(f"{name}.{kind}", mime, render.picture(spec, kind, scale=3))
 
         return scene.button(kind, kind.upper(), picture)
@@ -306,7 +271,7 @@ def _export(
     name = chosen(state)
     options = [(one, one.replace("_", " ").replace("scree", "eigenvalues")) for one in slots]
     nodes = [
-        scene.select("export", "panel", options, name, lambda s, one: s.browsing(export=one)),
+        scene.select("export", "panel", options, name, "browsing"),
         scene.control(
             "input", "caption", "title", state.view.titles.get(name, ""), retitle, hint="as shown"
         ),

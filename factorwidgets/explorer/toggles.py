@@ -43,18 +43,12 @@ def toggles(
     for number, (name, positions) in groups[:most]:
         active = name not in prepared.options.supplementary
         active = active if context.balance else bool(prepared.active[positions].any())
-        colour, locked = (
-            context.group_colour(number),
-            not (context.balance or usable[positions].any()),
-        )
+        locked = not (context.balance or usable[positions].any())
+        colour = context.group_colour(number)
         found.append(Toggle(name, number, len(positions), colour, active, locked))
     for position in loose[: None if most is None else most - len(found)].tolist():
-        look = (
-            context.variable_colour(position),
-            bool(prepared.active[position]),
-            not usable[position],
-        )
-        found.append(Toggle(names[position], position, None, *look))
+        look = context.variable_colour(position), bool(prepared.active[position])
+        found.append(Toggle(names[position], position, None, *look, not usable[position]))
     return found, total
 
 
@@ -83,12 +77,8 @@ def shows_influence(context: ChartContext) -> bool:
     has_missing = context.prepared.table.has_gaps
     rereads = centred.row_totals is not None or centred.width > centred.n_rows or has_missing
     work = groups * (10 * side**3 + rereads * 50 * centred.n_rows * centred.width)
-    return (
-        groups <= 12
-        and work < 2e8
-        and not context.prepared.imputes
-        and (in_memory or not has_missing)
-    )
+    quick = groups <= 12 and work < 2e8 and not context.prepared.imputes
+    return quick and (in_memory or not has_missing)
 
 
 def _detail(toggle: Toggle, context: ChartContext) -> str:
@@ -103,49 +93,31 @@ def _detail(toggle: Toggle, context: ChartContext) -> str:
     return f"{size} · Δ {' '.join(figures)}"
 
 
-def toggle_bar(
-    scene: SceneBuilder, state: State, context: ChartContext, *more: Node | None
-) -> Node:
-    search = state.ui.get("toggles", "")
+def toggle_bar(scene: SceneBuilder, *more: Node | None) -> Node:
+    context = scene.context
+    search = scene.state.ui.get("toggles", "")
     shown, total = toggles(context, search, _MOST)
     rules = context.prepared.rules
 
     def switch(toggle: Toggle) -> Node:
-        group = None if toggle.size is None else state.group_ids[toggle.name]
+        group = None if toggle.size is None else scene.state.group_ids[toggle.name]
 
         def handle(state: State, on: bool) -> State:
             return switched(state, state.group_name(group) if group else toggle.name, on)
 
+        key, name = f"toggle:g{group}" if group else f"toggle:v{toggle.position}", text(toggle.name)
+        refusal = (
+            f"{name} stays supplementary: {rules.title} analyses {rules.noun}." * toggle.locked
+        )
+        last = f"{name} is the last active {'group' if toggle.size else 'column'}: an analysis "
+        last = (last + "needs one. Switch another on first.") * (len(shown) == total)
+        look = {"detail": _detail(toggle, context), "colour": toggle.colour}
         return scene.control(
-            "switch",
-            f"toggle:g{group}" if group else f"toggle:v{toggle.position}",
-            text(toggle.name),
-            toggle.active,
-            handle,
-            detail=_detail(toggle, context),
-            colour=toggle.colour,
-            refusal=f"{text(toggle.name)} stays supplementary: {rules.title} analyses {rules.noun}."
-            if toggle.locked
-            else "",
-            last=f"{text(toggle.name)} is the last active {'group' if toggle.size else 'column'}: "
-            "an analysis needs one. Switch another on first."
-            if len(shown) == total
-            else "",
+            "switch", key, name, toggle.active, handle, **look, refusal=refusal, last=last
         )
 
     nodes = [switch(toggle) for toggle in shown]
     if total > _MOST and not scene.offline:
         hint = f"search all {total:,}"
-        nodes.append(
-            scene.control(
-                "input",
-                "toggles",
-                "Find a switch",
-                search,
-                lambda s, v: s.browsing(toggles=v),
-                hint=hint,
-                bare=True,
-                live=True,
-            )
-        )
+        nodes.append(scene.search("toggles", "Find a switch", hint=hint, bare=True))
     return scene.box("switches", "bar", [*nodes, *more])

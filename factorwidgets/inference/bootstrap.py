@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -287,6 +288,11 @@ class Bootstrap:
         table.insert(0, "eigenvalue", values)
         k = self._analysis.n_components
         return table.iloc[:k].set_axis(dimensions(k))
+
+    @cached_property
+    def plot(self) -> Any:
+        """The analysis's charts, with confidence regions on its maps."""
+        return self._analysis.plot.including(bootstrap=self)
 
     def __repr__(self) -> str:
         return f"Bootstrap of {self.n:,} resamples\n\n{self.axes.round(3)}"

@@ -130,9 +130,8 @@ class Clustering:
     def variables(self) -> pd.DataFrame:
         """Each variable's link with the partition: ``eta2`` for numbers, ``chi2`` for levels."""
         solution, table = self._solution, self._solution.prepared.table
-        members = (
-            self.codes == np.arange(self.n_clusters)[:, None]
-        ) & solution.prepared.rows.active
+        members = self.codes == np.arange(self.n_clusters)[:, None]
+        members &= solution.prepared.rows.active
         classes, names = classes_of(solution, members), solution.source.columns
         numbers, eta2 = classes.numbers, classes.eta2
         p_values = tails.explained_share(
@@ -217,6 +216,11 @@ class Clustering:
     @property
     def _numbers(self) -> "pd.Index[int]":
         return pd.RangeIndex(1, self.n_clusters + 1, name="cluster")
+
+    @cached_property
+    def plot(self) -> Any:
+        """``dendrogram()``, and ``rows()`` coloured by cluster."""
+        return self._analysis.plot.of_clusters(self)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in np.bincount(self.codes[self.tree.rows]))

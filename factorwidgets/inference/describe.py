@@ -63,17 +63,13 @@ def describe_axis(analysis: FactorResult, axis: int, alpha: float) -> AxisDescri
     solution, columns = analysis.solution, analysis.columns
     categories, variables = analysis.categories, analysis.variables
     table, links = solution.prepared.table, solution.links(solution.observed)
-    cor, sizes = (
-        links.correlations[:, axis],
-        np.full(len(table.variable), solution.effective_sizes[axis]),
-    )
+    cor = links.correlations[:, axis]
+    sizes = np.full(len(table.variable), solution.effective_sizes[axis])
     if solution.observed:
         sizes[solution.observed.columns] = solution.observed.sizes[:, axis]
     if len(table.counted) and not solution.prepared.rows.equally_weighted:
-        least = solution.effective_sizes[axis]
-        sizes[solution.axes.centred.counts] = count_sizes(
-            solution.prepared, solution.axes, axis, least
-        )
+        axes, least = solution.axes, solution.effective_sizes[axis]
+        sizes[axes.centred.counts] = count_sizes(solution.prepared, axes, axis, least)
     p_values = tails.explained_share(cor**2, 1, sizes)
 
     correlation = cor[columns.columns]

@@ -56,10 +56,8 @@ class Factors:
         self._rng, masses = rng, table.weights * table.row_totals
         self._weights = masses / masses.mean()
         self._roots = np.sqrt(self._weights)
-        self._values, known, self.partial_coefficients, self._blocks = _standardised(
-            table, self._weights
-        )
-        self._fixed = self.partial_coefficients.shape[1]
+        self._values, known, self.loadings, self._blocks = _standardised(table, self._weights)
+        self._fixed = self.loadings.shape[1]
         self._known = None if known.all() else known
         self._sizes = (known @ self._weights)[:, None]
         self._values += self._masked(_JITTER * self._roots * rng.standard_normal(known.shape))
@@ -72,7 +70,7 @@ class Factors:
         values, vectors = np.linalg.eigh(_gram(left if tall else left.T))
         direction = vectors[:, -1] if tall else left @ vectors[:, -1] / np.sqrt(values[-1])
         loading = direction * np.sqrt(max(values[-1] - 1, 0.1))
-        self.partial_coefficients = np.column_stack([self.partial_coefficients, loading])
+        self.loadings = np.column_stack([self.loadings, loading])
         # Too few factors can take one variable for exact, and EM is slow to give its noise back.
         whole = self._blocks.grams(self._values / np.sqrt(self._sizes))
         self._rescale([0.9 * np.eye(one.shape[1]) + 0.1 * one for one in whole])
@@ -118,7 +116,7 @@ class Factors:
         """Improve the fit until the noise and the first strength stop moving."""
         before = np.inf
         for _ in range(60):
-            moves = [self._improve() for _ in range(3 if self.partial_coefficients.size else 1)]
+            moves = [self._improve() for _ in range(3 if self.loadings.size else 1)]
             off_loadings = self._off_loadings(float)
             self._left = off_loadings(self._off_scores(float)(off_loadings(self._values.copy())))
             strengths = self.strengths()
@@ -126,7 +124,7 @@ class Factors:
             still = abs(first - before) <= 0.01 * max(first - even, 0.01 * even)
             # A faint excess can come from a single variable whose noise is still off.
             moved = np.median(moves[-1]) / 2 if first > 1.3 * even else moves[-1].max()
-            if not self.partial_coefficients.size or (still and moved < 0.01):
+            if not self.loadings.size or (still and moved < 0.01):
                 break
             before = first
 
@@ -135,12 +133,7 @@ class Factors:
 
         It gives the relative change of each variable's noise.
         """
-        values, loadings, fixed, weights = (
-            self._values,
-            self.partial_coefficients,
-            self._fixed,
-            self._weights,
-        )
+        values, loadings, fixed, weights = self._values, self.loadings, self._fixed, self._weights
         k, n = loadings.shape[1], len(weights)
         doubts = self._row_inverses(np.where(np.arange(k) < fixed, _RIDGE, 1))
         scores = _each(doubts, loadings.T @ values)
@@ -178,15 +171,13 @@ class Factors:
         """Take those covariances as each variable's new unit."""
         roots = [_inverse_root(noise) for noise in noises]
         self._blocks.multiply(roots, self._values)
-        self._blocks.multiply(roots, self.partial_coefficients)
+        self._blocks.multiply(roots, self.loadings)
 
     def _noise(self) -> Floats:
         """What is left, with Gaussian noise along the loadings, where the fit took it away."""
         left, (p, n) = self._left, self._left.shape
         squares = np.einsum("ji,ji->i", left, left)
-        freedom = (
-            p if self._known is None else self._known.sum(axis=0)
-        ) - self.partial_coefficients.shape[1]
+        freedom = (p if self._known is None else self._known.sum(axis=0)) - self.loadings.shape[1]
         usual = ratio(squares.sum(), (np.maximum(freedom, 0) * self._weights).sum(), undefined=1)
         variances = (squares + usual * self._weights) / (np.maximum(freedom, 0) + 1)
         extra = self._masked(self._rng.standard_normal((p, n)) * np.sqrt(variances))
@@ -194,9 +185,9 @@ class Factors:
 
     def _off_loadings(self, dtype: Any) -> Callable[[Floats], Floats]:
         """Take from each row, in place, its regression on the loadings of its known lines."""
-        if not self.partial_coefficients.size:
+        if not self.loadings.size:
             return lambda tables: tables
-        basis = np.linalg.qr(self.partial_coefficients)[0]
+        basis = np.linalg.qr(self.loadings)[0]
         inverses = self._row_inverses(np.full(basis.shape[1], 1e-10), basis)
         basis = basis.astype(dtype)
 
@@ -220,7 +211,7 @@ class Factors:
 
     def _row_inverses(self, ridge: Floats, loadings: Floats | None = None) -> Floats:
         """(rows, k, k), or (1, k, k) without gaps."""
-        loadings = self.partial_coefficients if loadings is None else loadings
+        loadings = self.loadings if loadings is None else loadings
         known = None if self._known is None else self._known.T
         return np.linalg.inv(_moments(loadings, known) + np.diag(ridge))
 

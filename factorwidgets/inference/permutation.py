@@ -51,6 +51,21 @@ class AxesTest:
         sample = self._sample and f", in a sample of {self._sample}"
         return f"{axes} chance at the {100 * self.alpha:g}% level{sample}"
 
+    def plot(self, **view: Any) -> Any:
+        """The eigenvalues, with the threshold of chance on each.
+
+        Parameters
+        ----------
+        **view
+            ``width``, ``height``, ``title``, or a setting of the explorer's view.
+
+        Examples
+        --------
+        >>> fw.PCA(fw.datasets.states()).test_axes().plot(width=300).width
+        300
+        """
+        return self._analysis.plot.including(axes_test=self).scree(**view)
+
     def __repr__(self) -> str:
         return f"{self.verdict}.\n\n{self.table.round(3)}"
 
@@ -92,16 +107,9 @@ def permutation_test(
     columns = {"percent": percent, "threshold": threshold, "p_value": p_value}
     n_axes = count(p_value <= alpha)
     clumped = isinstance(model, Factors) and (table.count_table >= 0).all()
-    return AxesTest(
-        n_axes,
-        alpha,
-        columns,
-        analysis,
-        table.sample,
-        cut_short=n_axes == most < rank,
-        dispersion=dispersion(table.values, n_axes) if clumped else 1,
-        shared=_shared(solution.axes, table, model.scores),
-    )
+    clump = dispersion(table.values, n_axes) if clumped else 1
+    shared, cut_short = _shared(solution.axes, table, model.scores), n_axes == most < rank
+    return AxesTest(n_axes, alpha, columns, analysis, table.sample, cut_short, clump, shared)
 
 
 def _model(analysis: FactorResult, table: Observed, rng: np.random.Generator) -> Crossed | Factors:

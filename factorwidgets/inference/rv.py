@@ -56,10 +56,8 @@ def rv_test(solution: Solution, first: WeightedColumns, second: WeightedColumns)
     (x, x_known), (y, y_known) = (_observed(solution, part) for part in (first, second))
     rows = (centred.masses > 0) & x_known.any(axis=0) & y_known.any(axis=0)
     masses = centred.masses[rows] / centred.masses[rows].sum()
-    x, y = (
-        _centred(one[:, rows], known[:, rows], masses)
-        for one, known in [(x, x_known), (y, y_known)]
-    )
+    x = _centred(x[:, rows], x_known[:, rows], masses)
+    y = _centred(y[:, rows], y_known[:, rows], masses)
     if not (x.any() and y.any()):
         raise InputError("The RV test needs both groups to vary on the rows that they share.")
     n = float(1 / (masses @ (masses / roles.repeats[rows])))
@@ -96,10 +94,8 @@ def _observed(solution: Solution, part: WeightedColumns) -> tuple[Floats, Mask]:
     columns = part.columns[answers]
     gaps = table.gaps(table.cells, np.ones_like(solution.prepared.active))
     known = np.ones((len(columns), centred.n_rows), dtype=bool)
-    lacking = {
-        *table.variable[gap_levels].tolist(),
-        *table.numeric[table.cells.has_missing].tolist(),
-    }
+    lacking = {*table.variable[gap_levels].tolist()}
+    lacking.update(table.numeric[table.cells.has_missing].tolist())
     for line, position in enumerate(table.variable[columns].tolist()):
         if position in lacking:
             known[line] = ~gaps[position]

@@ -258,10 +258,8 @@ class CA(CountAnalysis):
     def _expected(self) -> Floats:
         self._require_dense()
         axes = self.solution.axes
-        expected = np.outer(
-            self.solution.prepared.rows.total * axes.centred.masses,
-            axes.weights[axes.centred.counts],
-        )
+        totals = self.solution.prepared.rows.total * axes.centred.masses
+        expected = np.outer(totals, axes.weights[axes.centred.counts])
         return np.where(expected > 0, expected, np.nan)
 
     def _require_dense(self) -> None:

@@ -114,11 +114,9 @@ class MCA(Analysis):
         axes, share = self.solution.axes, self._share
         if share == 1:
             raise InputError("Adjusted eigenvalues need at least two active variables.")
-        values = (
-            axes.spectrum
-            if axes.complete
-            else axes.covariance.decompose(axes.groups, 0, whole=True).values
-        )
+        values = axes.spectrum
+        if not axes.complete:
+            values = axes.covariance.decompose(axes.groups, 0, whole=True).values
         # The Burt table's diagonal blocks: (K - Q) / Q² in all, unless levels are excluded or
         # answers imputed. Fractions have no formula, so their blocks are computed.
         columns, metric = axes.active.columns, axes.active.weights / share

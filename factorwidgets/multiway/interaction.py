@@ -17,6 +17,7 @@ from ..options import Names, Option, Weights, as_tuple
 from ..results.declare import Call
 from ..tables.records import Tabulated
 from ..tables.tally import Tally
+from .interaction_page import interaction_page
 from .loglinear import fit_margins
 from .model import Model, additive_fit, observe, size_of
 
@@ -194,7 +195,6 @@ class Interaction(Model):
 
     @property
     def page(self) -> Any:
-        from .interaction_page import interaction_page
 
         return interaction_page(self._given.source)
 

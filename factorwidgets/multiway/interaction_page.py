@@ -9,15 +9,18 @@ import numpy as np
 from ..charts import multiway
 from ..charts.panel import text
 from ..errors import InputError
+from ..explorer.page import Page
 from ..explorer.panels import view_gestures
 from ..explorer.scene import Node, SceneBuilder, Slot, map_height
-from ..explorer.state import Page, State
+from ..explorer.state import State
 from ..explorer.tables import table_node
 from ..results.declare import refitted
 from ..tables.source import Source
 from .pages import frame, switch
 
 _MOST_LEVELS = 30
+_TITLES = {"with_interaction": "With interaction", "without_interaction": "Without interaction"}
+_TITLES["interaction_only"] = "The interaction alone"
 
 
 def interaction_page(source: Source) -> Page:
@@ -25,7 +28,8 @@ def interaction_page(source: Source) -> Page:
     return Page(partial(_scene, source), ("rows", "columns", "model"), {"interaction": True})
 
 
-def _scene(source: Source, scene: SceneBuilder, state: State) -> Any:
+def _scene(source: Source, scene: SceneBuilder) -> Any:
+    state = scene.state
     found = state.analysis
     names, on = found.observations.names, state.shown["interaction"]
 
@@ -41,20 +45,14 @@ def _scene(source: Source, scene: SceneBuilder, state: State) -> Any:
     options = [(name, text(name)) for name in _candidates(source, found)]
     models = [(model, model) for model in found.options.declared["model"].choices]
     tools = [
-        switch(scene, "interaction", "interaction", on, 0, lambda s, on: s.showing(interaction=on)),
+        switch(scene, "interaction", "interaction", on, 0, "showing"),
         *(chooser(*pair) for pair in enumerate(("rows", "crossed with", "columns"))),
-        scene.select(
-            "model", "model", models, state.options["model"], lambda s, m: s.refitted(model=m)
-        ),
+        scene.select("model", "model", models, state.options["model"], "refitted"),
     ]
     slot, panels = Slot(0.5, map_height(scene.width)), []
     main = "with_interaction" if on else "without_interaction"
     for name, which in (("map", main), ("alone", "interaction_only")):
-        title = (
-            which.replace("_", " ")
-            .capitalize()
-            .replace("Interaction only", "The interaction alone")
-        )
+        title = _TITLES[which]
         try:
             ca = _aligned(found, which)
         except InputError:
@@ -66,11 +64,10 @@ def _scene(source: Source, scene: SceneBuilder, state: State) -> Any:
     negative = found.negative_cells.to_frame()
     return frame(
         scene,
-        state,
         tools,
         scene.box("main", "row", panels),
         scene.text("inertia", found.details[0], "status"),
-        table_node(scene, state, "negative", negative, size=6) if len(negative) else None,
+        table_node(scene, "negative", negative, size=6) if len(negative) else None,
     )
 
 

@@ -30,11 +30,8 @@ class Items:
             for level in chosen:
                 literal, item = 2 * len(self.names) + 1, name if flag else f"{name}={level}"
                 self._literals |= dict.fromkeys([item, (name, level), f"{name}={level}"], literal)
-                words = (
-                    [f"not {name}", f"{name}"]
-                    if flag
-                    else [f"{name} ≠ {level}", f"{name} = {level}"]
-                )
+                signs = [f"{name} ≠ {level}", f"{name} = {level}"]
+                words = [f"not {name}", f"{name}"] if flag else signs
                 if flag or len(labels) == 2:
                     other = False if flag else labels[0]
                     self._literals |= dict.fromkeys([(name, other), f"{name}={other}"], literal - 1)

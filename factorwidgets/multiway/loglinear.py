@@ -16,6 +16,7 @@ from ..inference.hierarchy import Term, chained, parameters, proportional_fit
 from ..inference.lack_of_fit import Null, follows_chi_square
 from ..options import Names, Option, Weights, as_tuple
 from ..tables.tally import Tally
+from .loglinear_page import PAGE
 from .model import UNCOUNTED, Model, observe, size_of
 
 _MOST_CYCLES = 10_000
@@ -266,11 +267,7 @@ class LogLinear(Model):
     def _by_cell(self, values: Floats, name: str) -> "pd.Series[float]":
         return pd.Series(values.ravel(), index=self.observations.cell_index(), name=name, copy=True)
 
-    @property
-    def page(self) -> Any:
-        from .loglinear_page import PAGE
-
-        return PAGE
+    page = PAGE
 
     @property
     def headline(self) -> str:

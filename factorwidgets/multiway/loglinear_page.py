@@ -6,15 +6,17 @@ from typing import Any
 from ..charts import multiway
 from ..charts.panel import text
 from ..errors import p_text
+from ..explorer.page import Page
 from ..explorer.scene import Node, SceneBuilder, Slot
-from ..explorer.state import Page, State
+from ..explorer.state import State
 from ..inference.hierarchy import Term
 from .pages import frame, switch
 
 _MOST_TERMS = 60
 
 
-def _scene(scene: SceneBuilder, state: State) -> Any:
+def _scene(scene: SceneBuilder) -> Any:
+    state = scene.state
     model = state.analysis
     names = model.observations.names
 
@@ -39,7 +41,6 @@ def _scene(scene: SceneBuilder, state: State) -> Any:
     mosaic = scene.panel(multiway.mosaic(model, scene.size(slot)), slot)
     return frame(
         scene,
-        state,
         [toggle(term) for term in islice(every, _MOST_TERMS)],
         scene.box("main", "row", [mosaic]),
         scene.text("fit", " ".join(model.details)),

@@ -27,6 +27,7 @@ from .items import Items
 from .itemsets import Lattice, Level, cells_from, members
 from .labels import label_column
 from .loglinear import signs
+from .midova_page import PAGE
 from .model import Model, observe
 
 _RULES = ColumnRules(title="MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
@@ -342,11 +343,7 @@ class Midova(Model):
             {"items": label_column(items, self.vocabulary.spell), **columns}, copy=False
         )
 
-    @property
-    def page(self) -> Any:
-        from .midova_page import PAGE
-
-        return PAGE
+    page = PAGE
 
     @property
     def headline(self) -> str:

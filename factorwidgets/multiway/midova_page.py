@@ -9,8 +9,9 @@ from ..arrays import ratio
 from ..charts.multiway import interaction_plot
 from ..charts.panel import text
 from ..errors import InputError, unknown
+from ..explorer.page import Page
 from ..explorer.scene import Node, SceneBuilder, Slot
-from ..explorer.state import Page, State
+from ..explorer.state import State
 from ..explorer.tables import table_node
 from .pages import frame
 
@@ -27,9 +28,9 @@ _COLUMNS = {
 }
 
 
-def _scene(scene: SceneBuilder, state: State) -> Any:
-    found = state.analysis
-    shown = state.shown
+def _scene(scene: SceneBuilder) -> Any:
+    found = scene.state.analysis
+    shown = scene.state.shown
     if shown["show"] not in LISTS:
         raise unknown("list", shown["show"], LISTS)
 
@@ -59,7 +60,6 @@ def _scene(scene: SceneBuilder, state: State) -> Any:
     items = shown["itemset"] or (table["items"].iloc[lines[0]] if len(lines) else None)
     listing = table_node(
         scene,
-        state,
         "list",
         table[_COLUMNS[shown["show"]]],
         among=lines,
@@ -70,10 +70,9 @@ def _scene(scene: SceneBuilder, state: State) -> Any:
     listing["marked"] = [line for line in listing["lines"] if table["items"].iloc[line] == items]
     return frame(
         scene,
-        state,
         tools,
         listing if len(lines) else scene.text("none", "Nothing matches these filters.", "hint"),
-        _detail(scene, state, items) if items else None,
+        _detail(scene, items) if items else None,
         scene.text("levels", " ".join(found.details), "hint"),
     )
 
@@ -92,9 +91,9 @@ def _listed(found: Any, shown: Any, level: int | None) -> tuple[pd.DataFrame, An
     return table, kept.to_numpy()
 
 
-def _detail(scene: SceneBuilder, state: State, items: Any) -> Node:
+def _detail(scene: SceneBuilder, items: Any) -> Node:
     """The itemset's table, and how often its last item occurs under the others."""
-    found = state.analysis
+    found = scene.state.analysis
     cells = found.table(items).to_numpy()
     codes = sorted({found.vocabulary.literal(name) // 2 for name in items})
     *conditions, outcome = (
@@ -102,7 +101,7 @@ def _detail(scene: SceneBuilder, state: State, items: Any) -> Node:
     )
     rows = [", ".join(row) for row in pd.MultiIndex.from_product(conditions or [["all"]])]
     table = pd.DataFrame(cells.reshape(-1, 2), index=rows, columns=outcome)
-    side = scene.box("cells", "side", [table_node(scene, state, "cells", table, "counts", size=8)])
+    side = scene.box("cells", "side", [table_node(scene, "cells", table, "counts", size=8)])
     if not 2 <= len(codes) <= 5:
         return scene.box("detail", "row", [side])
     others = [", ".join(row) for row in pd.MultiIndex.from_product(conditions[1:] or [["all"]])]

@@ -10,6 +10,7 @@ import pandas as pd
 from ..analysis.base import BaseAnalysis
 from ..arrays import Floats, Ints, Mask, require_memory
 from ..errors import InputError, Note, listing, plural
+from ..explorer.scene import SceneBuilder
 from ..options import Options
 from ..tables.gaps import level_gaps, unusable_rows
 from ..tables.levels import Levels
@@ -132,10 +133,10 @@ class Model(BaseAnalysis):
         400
         """
         from ..charts.render import altair_chart
-        from ..explorer.scene import SceneBuilder
 
-        page, scene = self.page, SceneBuilder(900, plot_size=(width, height))
-        page.scene(scene, page.opening(self, view))
+        scene = SceneBuilder(self.page.opening(self, view), 900)
+        scene.plot_size = width, height
+        self.page.scene(scene)
         if not scene.panels:
             raise InputError("There is nothing to draw with these settings.")
         return altair_chart(scene.panels[0])

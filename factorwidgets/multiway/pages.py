@@ -4,18 +4,18 @@ from typing import Any
 
 from ..charts import palette
 from ..explorer.scene import Node, SceneBuilder
-from ..explorer.state import State
 
 
-def frame(scene: SceneBuilder, state: State, tools: list[Node], *body: Node | None) -> Any:
+def frame(scene: SceneBuilder, tools: list[Node], *body: Node | None) -> Any:
     """A multiway page: the title, a bar of controls, the body, then the notes."""
-    title = scene.text("title", state.analysis.headline, "title")
+    analysis = scene.state.analysis
+    title = scene.text("title", analysis.headline, "title")
     return scene.build(
         scene.box("header", "bar", [title, scene.box("history", "tools", scene.history())]),
         scene.box("tools", "bar", tools),
         scene.text("alert", "", "alert"),
         *body,
-        *(scene.text(f"note{at}", note, "hint") for at, note in enumerate(state.analysis.notes)),
+        *(scene.text(f"note{at}", note, "hint") for at, note in enumerate(analysis.notes)),
     )
 
 

@@ -40,9 +40,7 @@ def write_report(state: State, path: str | PathLike[str], title: str | None) -> 
 
 def report_html(state: State, title: str | None = None) -> str:
     if not hasattr(state.analysis, "solution"):
-        raise InputError(
-            "Reports are of factor analyses. Save this one's chart with plot().save()."
-        )
+        raise InputError("Only factor analyses have reports. Use plot().save() for this one.")
     analysis, stored = state.analysis, store_scenes(state)
     context = ChartContext(analysis, state.view)
     heading = escape(title or analysis.headline)
@@ -119,7 +117,7 @@ def _about(context: ChartContext, stored: ReportScenes) -> list[str]:
     )
     if context.colour_column is not None:
         held += f", and their colours by {text(context.view.color)}"
-    options = context.prepared.options
+    options = context.analysis.options
     if not all(isinstance(one, Hashable) for one in (options.weights, options.freq_weights)):
         held += ", and in its code the rows’ weights"
     held += ". It holds no value from any other column. "
@@ -130,9 +128,6 @@ def _about(context: ChartContext, stored: ReportScenes) -> list[str]:
     if stored.subsets < stored.subsets_wanted:
         works = f"To limit its size, its switches work for {stored.subsets} of "
         works += f"{stored.subsets_wanted} changes"
-    axes = (
-        "in all of them"
-        if stored.every_axis
-        else "in the first view, and in as many others as fitted"
-    )
+    some = "in the first view, and in as many others as fitted"
+    axes = "in all of them" if stored.every_axis else some
     return [held, f"{works}. Any two of the first five kept axes can be chosen {axes}."]

@@ -57,8 +57,8 @@ class _Store:
         self._start += len(numbers)
 
     def draw(self, switches: str, state: State) -> list[Panel]:
-        builder: SceneBuilder = SceneBuilder(WIDTH, offline=True)
-        scene = explorer_scene(builder, state)
+        builder = SceneBuilder(state, WIDTH, offline=True)
+        scene = explorer_scene(builder)
         self.add(_key(switches, state), {"root": scene["root"]}, scene["buffer"])
         return builder.panels
 
@@ -67,11 +67,11 @@ class _Store:
         return [bytes(a + b.flush()) for a, b in zip(self._packed, self._packers, strict=True)]
 
     def _write(self, stream: int, content: str | bytes) -> None:
-        packer = self._packers[stream]
-        self._packed[stream] += packer.compress(
-            content.encode() if isinstance(content, str) else content
+        packer, data = (
+            self._packers[stream],
+            content.encode() if isinstance(content, str) else content,
         )
-        self._packed[stream] += packer.flush(zlib.Z_SYNC_FLUSH)
+        self._packed[stream] += packer.compress(data) + packer.flush(zlib.Z_SYNC_FLUSH)
 
 
 def store_scenes(state: State) -> ReportScenes:
@@ -89,9 +89,7 @@ def store_scenes(state: State) -> ReportScenes:
     store = _Store(_key(pattern(()), state))
     panels = store.draw(pattern(()), state)
     plain = state.viewed(regions=False, test_axes=False)  # each costs 200 refits
-    small = (
-        state.analysis.solution.axes.centred.n_rows <= 20_000
-    )  # else refits are not worth holding
+    small = state.analysis.solution.axes.centred.n_rows <= 20_000  # or refits are not kept
     for view in _other_axes({pattern(()): plain}):
         if _key(*view) not in store.keys:
             store.draw(*view)
@@ -102,9 +100,8 @@ def store_scenes(state: State) -> ReportScenes:
             break
         tried += 1
         try:
-            other = plain.analysis.page.apply_edits(
-                plain, reduce(lambda s, t: switched(s, t.name, not t.active), changed, plain)
-            )
+            edited = reduce(lambda s, t: switched(s, t.name, not t.active), changed, plain)
+            other = plain.analysis.page.apply_edits(plain, edited)
         except InputError as error:
             store.add(_key(pattern(changed), state), {"error": str(error)})
             continue

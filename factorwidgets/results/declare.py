@@ -71,6 +71,12 @@ class Chart:
     span: float = 0.5
     taller: int = 0
 
+    def drawn(self, context: Any, size: tuple[int, int], **arguments: Any) -> Any:
+        """Its panel, under the title that the user may have given it."""
+        panel = self.draw(context, size, **arguments)
+        panel.title = context.view.titles.get(self.name, panel.title)
+        return panel
+
     def placed(self, place: str | None, **changes: Any) -> Self:
         return replace(self, place=place, **changes)
 
@@ -88,7 +94,7 @@ class Call(NamedTuple):
 
 
 class Result(Protocol):
-    """Any analysis. ``page`` is an ``explorer.state.Page``."""
+    """Any analysis. ``page`` is an ``explorer.page.Page``."""
 
     @property
     def options(self) -> Options: ...
@@ -119,6 +125,8 @@ class FactorResult(Result, Protocol):
     def n_components(self) -> int: ...
     @property
     def total_inertia(self) -> float: ...
+    @property
+    def plot(self) -> Any: ...
     def axis_title(self, axis: int, brief: bool = False) -> str: ...
     def cluster(self, n_clusters: int | None, n_axes: int | None) -> Any: ...
     def bootstrap(self) -> Any: ...

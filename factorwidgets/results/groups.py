@@ -117,7 +117,9 @@ class GroupResults(Points):
 class _SeenByGroups(Elements):
     """Elements that have one partial point for each active group."""
 
-    _groups: GroupResults
+    def __init__(self, solution: Solution, groups: GroupResults) -> None:
+        super().__init__(solution)  # type: ignore[call-arg]  # that of the rows or the categories
+        self._groups = groups
 
     def partial(self, name: Hashable) -> Floats:
         raise NotImplementedError
@@ -141,12 +143,8 @@ class _SeenByGroups(Elements):
         return ByGroup(names, lambda name: by_axis(self._spread(name), self.labels))
 
 
-class PartialRows(Rows, _SeenByGroups):
-    """Results for the rows of an MFA."""
-
-    def __init__(self, solution: Solution, groups: GroupResults) -> None:
-        super().__init__(solution)
-        self._groups = groups
+class PartialRows(_SeenByGroups, Rows):
+    """An MFA's rows."""
 
     def partial(self, name: Hashable) -> Floats:
         scores = self._axes.centred.scores(self._groups.partial_coefficients(name))
@@ -160,12 +158,8 @@ def disagreement(rows: Rows, groups: GroupResults, axes: list[int]) -> Floats:
     return ratio(np.nan_to_num(rows.array("within_inertia")[:, axes]) @ within, within.sum(), 0)
 
 
-class PartialCategories(Categories, _SeenByGroups):
-    """Results for the categories of an MFA."""
-
-    def __init__(self, solution: Solution, groups: GroupResults) -> None:
-        super().__init__(solution)
-        self._groups = groups
+class PartialCategories(_SeenByGroups, Categories):
+    """An MFA's categories."""
 
     def partial(self, name: Hashable) -> Floats:
         return self._groups._moments[name][1]
@@ -179,10 +173,7 @@ class PartialAxes(Elements):
         labels, correlations, weights = [], [], []
         for name, part in balance.own.items():
             own = principal_axes(balance.covariance, [part], solution.prepared.options.n_components)
-            covariances = own.coefficients.T @ solution.axes.covariances
-            correlations.append(
-                covariances / np.sqrt(np.outer(own.variances, solution.axes.variances))
-            )
+            correlations.append(own.correlations_with(solution.axes))
             weights.append(own.variances / own.variances[0] * (name in balance.active))
             labels += [(name, f"dim{axis + 1}") for axis in range(own.n_axes)]
         super().__init__(solution, pd.MultiIndex.from_tuples(labels, names=["group", "axis"]))

@@ -229,9 +229,8 @@ class Columns(_Contributors):
     def dist(self) -> Floats:
         """The distance from the origin: the standard deviation, as analysed."""
         solution, deviations = self._solution, self._solution.shown_links.deviations[:, 0]
-        return np.where(solution.triplet.scaled, deviations > 0, deviations * solution.scales)[
-            self.columns
-        ]
+        lengths = np.where(solution.triplet.scaled, deviations > 0, deviations * solution.scales)
+        return lengths[self.columns]
 
     @series
     def mass(self) -> Floats:
@@ -293,9 +292,8 @@ class Variables(Elements):
     positions: Ints  # in the source
 
     def __init__(self, solution: Solution) -> None:
-        self.positions, self._owner = np.unique(
-            solution.prepared.table.variable, return_inverse=True
-        )
+        variable = solution.prepared.table.variable
+        self.positions, self._owner = np.unique(variable, return_inverse=True)
         super().__init__(solution, solution.source.columns[self.positions])
 
     @table
@@ -324,9 +322,8 @@ class Variables(Elements):
         varying = self._axes.covariance.variances > 0
         varying[self._axes.centred.levels] &= ~self._solution.nonresponse
         levels = np.bincount(self._owner, varying)
-        return np.maximum(
-            levels - np.isin(self.positions, self._solution.prepared.table.categorical), 0
-        )
+        categorical = np.isin(self.positions, self._solution.prepared.table.categorical)
+        return np.maximum(levels - categorical, 0)
 
     def summed(self, values: Floats) -> Floats:
         return sum_by(self._owner, values, len(self))
