@@ -240,4 +240,17 @@ def test_an_arrow_dictionary_is_a_category_in_its_own_order(levels):
     column = pa.DictionaryArray.from_arrays(codes, levels, ordered=True)
     famd = fw.FAMD(data.assign(grade=pd.arrays.ArrowExtensionArray(column)))
     same_results(famd, fw.FAMD(data.assign(grade=pd.Categorical.from_codes(codes, levels, True))))
-    assert famd.completed["grade"].cat.ordered
+    assert pa.array(famd.completed["grade"].array).equals(column)
+
+
+@pytest.mark.parametrize("levels", [["low", "mid", "high"], [3, 1, 2]])
+def test_an_arrow_dictionary_is_completed_in_its_own_type(levels):
+    codes = pa.array(np.arange(40) % 3, mask=np.arange(40) % 13 == 0)
+    column = pa.DictionaryArray.from_arrays(codes, levels, ordered=True)
+    data = sample("PCA").assign(grade=pd.arrays.ArrowExtensionArray(column))
+    famd = fw.FAMD(data)
+    filled = pa.array(famd.completed["grade"].array)
+    assert (filled.type, filled.null_count) == (column.type, 0)
+    assert filled.dictionary.to_pylist() == levels
+    assert famd.reconstruct()["grade"].dtype == data["grade"].dtype
+    assert fw.FAMD(data, missing="mean").completed["grade"].iloc[0] == "(missing)"

@@ -63,7 +63,8 @@ def completed(solution: Solution) -> pd.DataFrame:
             shares = centred.take(np.flatnonzero(gap)).dense(lines) + centred.means[lines, None]
             labels = np.array(prepared.source.levels(position).labels, dtype=object)
             column = prepared.source.column(position)
-            frame.isetitem(position, _with_answers(column, gap, labels[shares.argmax(axis=0)]))
+            filled = _with_answers(column, gap, labels[shares.argmax(axis=0)])
+            frame.isetitem(position, prepared.source.as_given(position, filled))
     return frame
 
 
@@ -88,7 +89,7 @@ def _likeliest(solution: Solution, position: int, shares: Floats) -> Any:
     example = np.zeros(len(levels.labels), dtype=np.intp)  # a row that holds each level
     example[levels.codes] = np.arange(len(levels.codes))
     rows = np.where(solution.unplaced, -1, example[np.nan_to_num(shares).argmax(axis=0)])
-    return source.column(position).array.take(rows, allow_fill=True)
+    return source.as_given(position, source.column(position).array.take(rows, allow_fill=True))
 
 
 def _with_answers(column: "pd.Series[Any]", gap: Any, answers: Any) -> Any:

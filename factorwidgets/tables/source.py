@@ -16,7 +16,7 @@ from .distinct import MOST_SHARED, Distinct, factorize, factorize_together
 from .levels import Levels, code_type, encode
 from .numbers import days, parsed, to_sparse
 from .snapshot import Coded, Lines, Snapshot, Stored
-from .types import Types, is_dictionary, is_real, with_categories
+from .types import Types, as_dictionary, is_dictionary, is_real, with_categories
 
 SHORT = 2_000  # with fewer rows, a column costs more to get at than to read
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
@@ -40,8 +40,10 @@ class Source:
     def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:
         self.index, self.columns = frame.index, frame.columns
         self._types = Types(frame.dtypes.tolist())
-        if (dictionaries := self._types.where(is_dictionary)).any():
-            frame = with_categories(frame, np.flatnonzero(dictionaries))
+        arrow = np.flatnonzero(self._types.where(is_dictionary))
+        self._dictionaries = {position: self._types[position] for position in arrow.tolist()}
+        if len(arrow):
+            frame = with_categories(frame, arrow)
             self._types = Types(frame.dtypes.tolist())
         self._stored, self._lent = Stored(frame), lent
         self._distinct: dict[int, Distinct] = {}
@@ -147,7 +149,14 @@ class Source:
     def _labelled(self, positions: Ints) -> pd.DataFrame:
         frame = self._stored.part(positions).copy(deep=False)
         frame.index, frame.columns = self.index, self.columns[positions]
+        for at in np.flatnonzero(np.isin(positions, list(self._dictionaries))).tolist():
+            frame.isetitem(at, self.as_given(positions[at], frame.iloc[:, at].array))
         return frame
+
+    def as_given(self, position: int, values: Any) -> Any:
+        """Values of that column in the user's own dtype: an Arrow dictionary is held converted."""
+        dtype = self._dictionaries.get(position)
+        return values if dtype is None else as_dictionary(values, dtype)
 
     def numbers(self, positions: Ints, to_keep: bool = False) -> Floats:
         """Those columns (in increasing order) as the lines of a matrix, with NaN for gaps.

@@ -57,3 +57,13 @@ def with_categories(frame: pd.DataFrame, dictionaries: Ints) -> pd.DataFrame:
     for position in dictionaries.tolist():
         frame.isetitem(position, pa.array(frame.iloc[:, position].array).to_pandas().array)
     return frame
+
+
+def as_dictionary(levels: Any, dtype: pd.ArrowDtype) -> Any:
+    """A pandas Categorical in that Arrow type, unless the type cannot hold its levels."""
+    import pyarrow as pa
+
+    try:
+        return pd.arrays.ArrowExtensionArray(pa.array(levels).cast(dtype.pyarrow_dtype))
+    except pa.ArrowException:  # "(missing)" has joined levels that are numbers
+        return levels
