@@ -24,6 +24,7 @@ from ..results import rebuild
 from ..results.declare import Chart, Finding, Table, declarations, keeping
 from ..results.lazy import LazyRows
 from ..results.points import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
+from ..tables.new_rows import read_rows
 from ..tables.reading import grouped, to_source
 from ..tables.rows import as_choice, choose_rows
 from ..tables.sampled import is_dask
@@ -228,8 +229,7 @@ class Analysis(Pipeline):
                 f"{width:,}. Without names they are matched by position, so give the same ones."
             )
         imputed, totals = prepared.imputed, None
-        cells, gaps = prepared.table.encode(new, prepared.active, imputed=bool(imputed.any()))
-        unplaced = np.logical_or(*prepared.unusable(new, gaps))
+        cells, gaps, unplaced = read_rows(prepared, new)
         if prepared.rows.row_totals is not None:
             live = self._solution.active_columns & (axes.centred.means > 0)
             totals = live[axes.centred.counts].astype(float) @ cells.counts

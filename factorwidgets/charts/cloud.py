@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count
-from ..tables.rows import HEAVILY_IMPUTED
+from ..tables.gaps import HEAVILY_IMPUTED
 from . import palette
 from .context import ChartContext
 from .density import density

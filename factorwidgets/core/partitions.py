@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask, ratio
-from ..errors import InputError, Note, plural, quote
 from ..tables.census import Census
 from ..tables.encoded import Cells
 from ..tables.margins import labelled_rows, total_rows
+from ..tables.new_rows import read_rows
 from ..tables.prepared import PreparedTable
-from ..tables.rows import RowRoles, gap_notes, heavy_note, read_weights
+from ..tables.rows import RowRoles, both_weights
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
 from .blocks import ROUNDING
@@ -104,12 +104,7 @@ def summed(
         covariance = SummedCovariance(whole, sums, fill)
     sums = covariance.sums
     notes = [note for note in prepared.notes if note not in prepared.rows.notes]
-    if unusable := sums.census.unusable:
-        which = "missing values" if options.missing == "drop" else "no active value"
-        notes.append(Note(f"Set aside {plural(unusable, 'row')} with {which}."))
-    notes += gap_notes(table, sums.census.gaps, prepared.imputed, options)
-    if sums.census.heavily_imputed:
-        notes.append(heavy_note(sums.census.heavily_imputed))
+    notes += sums.census.notes(table, options, prepared.active)
     return replace(prepared, rows=_in_whole(prepared.rows, sums), notes=notes), covariance
 
 
@@ -117,19 +112,13 @@ def prepared_partition(
     prepared: PreparedTable, part: pd.DataFrame, whole: Sums | None = None
 ) -> PreparedTable:
     """The table of one partition, encoded like the sample."""
-    source, options = Source(part), prepared.options
-    cells, gaps = prepared.table.encode(source, np.ones_like(prepared.active), quietly=True)
-    for line in np.flatnonzero(cells.codes.max(axis=1, initial=0) >= prepared.table.sizes):
-        name = quote(prepared.source.columns[prepared.table.categorical[line]])
-        raise InputError(f"Column {name} has a new level: the Dask frame's data have changed.")
+    cells, _, aside = read_rows(prepared, source := Source(part), partition=True)
     table = prepared.table.holding(cells)
     table.margin_rows = np.zeros(len(part), dtype=bool)
     if table.sums is not None:
         table.margin_rows = total_rows(labelled_rows(source), cells.numbers, table.sums)
-    gaps = {position: gap for position, gap in gaps.items() if prepared.active[position]}
-    aside = np.logical_or(*prepared.unusable(source, gaps)) | table.margin_rows
-    frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
-    sampling = read_weights(source, options.weights, "weights", ~aside)
+    aside |= table.margin_rows
+    frequency, sampling = both_weights(source, prepared.options, ~aside)
     rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
     rows = replace(rows, supplementary=(rows.weights(~aside) == 0) & ~aside)
     rows = rows if whole is None else _in_whole(rows, whole)

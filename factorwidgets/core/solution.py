@@ -119,7 +119,7 @@ class Solution:
     @cached_property
     def nonresponse(self) -> Mask:
         """Over all levels: the ``(missing)`` ones, but for those that count as an answer."""
-        everyone = np.full(len(self.prepared.active), self.prepared.options.missing != "mean")
+        everyone = np.full(len(self.prepared.active), not self.prepared.gaps_are_answers)
         answers = self.active_columns[self.axes.centred.levels]
         return self.prepared.table.missing_levels(everyone) & ~answers
 
@@ -131,11 +131,7 @@ class Solution:
     @cached_property
     def observed_supplementary(self) -> Links | None:
         """Those that replace a filled column's on the maps. FactoMineR's rule replaces none."""
-        return (
-            None
-            if self.prepared.options.missing == "mean"
-            else self._observed(~self.prepared.active)
-        )
+        return None if self.prepared.gaps_are_answers else self._observed(~self.prepared.active)
 
     def _observed(self, among: Mask) -> Links | None:
         table = self.prepared.table

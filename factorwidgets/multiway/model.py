@@ -9,11 +9,10 @@ import pandas as pd
 
 from ..analysis.base import BaseAnalysis
 from ..arrays import Floats, Ints, Mask, require_memory
-from ..errors import InputError, Note, listing, plural
+from ..errors import InputError, Note, listing
 from ..explorer.scene import SceneBuilder
 from ..options import Options
-from ..tables.gaps import level_gaps, unusable_rows
-from ..tables.levels import Levels
+from ..tables.gaps import complete_records
 from ..tables.reading import check_header, to_source
 from ..tables.records import record_weights, refuse_unweighted_cells
 from ..tables.source import Source
@@ -61,14 +60,8 @@ def observe(
     positions = source.positions(names)
     if len(set(positions.tolist())) < len(positions):
         raise InputError(f"The variables must differ, and they are {listing(names)}.")
-    variables: list[Levels] = [source.factor(position) for position in positions.tolist()]
-    gaps = level_gaps(source, positions)
-    remedy = "Drop such rows with .dropna(), or give them a level with .fillna()."
-    rows = ~unusable_rows(source, gaps, len(names), Options(missing="raise"), remedy)[0]
-    notes = [note for levels in variables for note in levels.notes]
-    if not rows.all():
-        blank = plural(int((~rows).sum()), "blank row")
-        notes.append(Note(f"Set aside {blank}: {source.row_listing(~rows)}."))
+    rows, notes = complete_records(source, positions)
+    variables = [source.levels(position) for position in positions.tolist()]
     weights = record_weights(source, options, rows)
     if not options.weighted and cells_possible and rows.any():
         refuse_unweighted_cells(source, positions, rows)

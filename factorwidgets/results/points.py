@@ -15,7 +15,7 @@ from ..arrays import Floats, Ints, Mask, count, ratio, sum_by
 from ..core.solution import Solution
 from ..errors import Frozen, InputError
 from ..options import as_tuple, whole_number
-from ..tables.rows import imputed_shares
+from ..tables.gaps import imputed_shares
 
 Labelled = TypeVar("Labelled", pd.DataFrame, "pd.Series[Any]")
 

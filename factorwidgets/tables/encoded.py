@@ -1,6 +1,7 @@
 """The analysed columns, encoded: numbers, counts and level codes."""
 
 import copy
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -10,15 +11,31 @@ import pandas as pd
 from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, count, is_sparse, largest, totals, uniform
-from ..errors import InputError, Note, listing, plural, quote, warn
-from .gaps import Gaps
-from .levels import MISSING, Levels, look_alike
+from ..errors import InputError, Note, listing, plural, quote
+from .levels import Levels
 from .margins import find_margins, labelled_rows, total_rows
 from .schema import ColumnRules, Kind, Schema
 from .snapshot import Lines
 from .source import Source
 
-_SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
+
+class Gaps(Mapping[int, Mask]):
+    """For each of the source's columns that has gaps, where they are; found on each access."""
+
+    def __init__(self, finders: Mapping[int, Callable[[], Mask]]) -> None:
+        self._finders = dict(sorted(finders.items()))
+
+    def __getitem__(self, position: int) -> Mask:
+        return self._finders[position]()
+
+    def __contains__(self, position: object) -> bool:
+        return position in self._finders
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._finders)
+
+    def __len__(self) -> int:
+        return len(self._finders)
 
 
 class Fuzzy(NamedTuple):
@@ -84,17 +101,17 @@ class EncodedTable:
         self.starts = np.cumsum(self.sizes) - self.sizes  # of each variable, among all levels
         self._gappy_levels = np.array([levels.has_gaps for levels in self.levels], dtype=bool)
 
-        counts, self.blanks = _read_counts(source, self.counted, rules.computed, to_keep=True)
+        counts, self.blanks = read_counts(source, self.counted, rules.computed, to_keep=True)
         tables = schema.group_of[self.counted] if rules.by_group else np.zeros_like(self.counted)
         self.count_table = np.unique(tables, return_inverse=True)[1]
         numbers = source.numbers(self.numeric, to_keep=True)
-        self._flattened = _flatten(numbers, source.is_single[self.numeric])
-        self._signed = rules.computed
+        self.flattened = _flatten(numbers, source.is_single[self.numeric])
+        self.signed = rules.computed
         self.margin_rows = uniform(False, len(source.index))
         if len(self.counted) and not rules.computed:
             counts = self._without_margins(counts)
         self.cells = Cells(numbers, counts, codes)
-        _refuse_infinity(self.cells, source, self.numeric)
+        refuse_infinity(self.cells, source, self.numeric)
         if len(numbers) and not len(self.counted) and len(source.index) >= 4:
             self._find_totals()
         self.variable = np.concatenate(
@@ -124,7 +141,7 @@ class EncodedTable:
     def as_numbers(self) -> tuple[Lines, Lines]:
         """The columns that the cells hold as floats."""
         return (
-            Lines(self.cells.numbers, self.numeric, ~self._flattened),
+            Lines(self.cells.numbers, self.numeric, ~self.flattened),
             Lines(self.cells.counts, self.counted, ~np.isin(self.counted, self.blanks[0])),
         )
 
@@ -168,75 +185,6 @@ class EncodedTable:
         table.cells = cells
         return table
 
-    def encode(
-        self, new: Source, needed: Mask, quietly: bool = False, imputed: bool = False
-    ) -> tuple[Cells, dict[int, Mask]]:
-        """New rows as cells of this table, and their gaps. Only ``needed`` columns are read.
-
-        New levels give a warning, but not gaps that will be ``imputed``.
-        """
-        used = np.unique(self.variable[needed[self.variable]])
-        names = self.source.columns[used]
-        if absent := [name for name in names.tolist() if not new.has(name)]:
-            raise InputError(f"The new rows lack the active columns {listing(absent)}.")
-        where = np.zeros(len(needed), dtype=np.intp)
-        where[used] = new.positions(names.tolist())
-        n_rows = len(new.index)
-
-        def read(positions: Ints, reader: Any) -> Any:
-            """Read in the new table's order; give one line for each of ours."""
-            lines = np.flatnonzero(needed[positions])
-            lines = lines[np.argsort(where[positions[lines]])]
-            values = reader(where[positions[lines]])
-            if np.array_equal(lines, np.arange(len(positions))):
-                return values
-            spread = (np.ones(len(lines)), (lines, np.arange(len(lines))))
-            return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
-
-        def complete_counts(positions: Ints) -> Any:
-            counts, (columns, rows) = _read_counts(new, positions, self._signed)
-            if len(rows):
-                raise blank_count(new, columns[0], rows[0])
-            return counts
-
-        numbers = read(self.numeric, new.numbers)
-        if self._flattened.any():
-            constants = np.fmin.reduce(self.cells.numbers, axis=1)[:, None]
-            numbers = np.where(self._flattened[:, None] & np.isfinite(numbers), constants, numbers)
-        codes = np.zeros((len(self.levels), n_rows), self.cells.codes.dtype)
-        cells = Cells(numbers, read(self.counted, complete_counts), codes)
-        _refuse_infinity(cells, new, where[self.numeric])
-        gaps = dict(self.gaps(cells, needed & np.isin(np.arange(len(needed)), self.numeric)))
-        lines = np.flatnonzero(needed[self.categorical])
-        new.level_codes(where[self.categorical[lines]].tolist())
-        for line in lines.tolist():
-            position = int(self.categorical[line])
-            theirs = new.levels(int(where[position]))
-            recode, unseen = self._matched(line, theirs)
-            codes[line] = (
-                theirs.codes if recode is None else recode.astype(codes.dtype)[theirs.codes]
-            )
-            if theirs.has_gaps:
-                gaps[position] = theirs.gaps
-            if imputed and MISSING in unseen:
-                unseen.remove(MISSING)
-            if unseen and not quietly:
-                warn(
-                    f"{quote(self.source.columns[position])} has levels that the analysis has not "
-                    f"seen: {listing(unseen)}. It counts as average for those rows."
-                )
-        return cells, gaps
-
-    def _matched(self, line: int, theirs: Levels) -> tuple[Ints | None, list[Any]]:
-        """Our code for each of another table's levels (None if the same), and those we lack."""
-        ours = self.levels[line].labels
-        if theirs.labels == ours:
-            return None, []
-        known = {look_alike(label): code for code, label in enumerate(ours)}
-        known = {_SAME_TRUTH[word]: known[word] for word in known.keys() & _SAME_TRUTH} | known
-        recode = np.array([known.get(look_alike(label), len(ours)) for label in theirs.labels])
-        return recode, [theirs.labels[at] for at in np.flatnonzero(recode == len(ours))]
-
     def _find_totals(self) -> None:
         source, numbers = self.source, self.cells.numbers
         if labelled := labelled_rows(source):
@@ -278,13 +226,6 @@ class EncodedTable:
             )
 
 
-def blank_count(source: Source, position: int, row: int) -> InputError:
-    return InputError(
-        f"The count in column {quote(source.columns[position])}, row {source.row_name(row)}, is "
-        "missing. If a blank means none, use .fillna(0)."
-    )
-
-
 def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str) -> InputError:
     return InputError(
         f"Column {quote(source.columns[position])} holds {value:g} in row {source.row_name(row)}. "
@@ -309,7 +250,7 @@ def _only_rounding(lines: Floats) -> Mask:
     return ~(high > low + 4 * float(np.finfo(np.float32).eps) * np.abs(np.nan_to_num(low)))
 
 
-def _refuse_infinity(cells: Cells, source: Source, positions: Ints) -> None:
+def refuse_infinity(cells: Cells, source: Source, positions: Ints) -> None:
     numbers = cells.numbers
     for line in np.flatnonzero(np.isinf(largest(numbers))) if cells.has_missing.any() else ():
         row = int(np.isinf(numbers[line]).argmax())
@@ -317,7 +258,7 @@ def _refuse_infinity(cells: Cells, source: Source, positions: Ints) -> None:
         raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
 
 
-def _read_counts(
+def read_counts(
     source: Source, positions: Ints, signed: bool, to_keep: bool = False
 ) -> tuple[Any, tuple[Ints, Ints]]:
     """The counts with blanks as 0, and the blanks' source columns and rows."""

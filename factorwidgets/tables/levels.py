@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..arrays import Ints, Mask, chunks
 from ..errors import Note, listing, quote
+from .text import is_blank
 
 MISSING = "(missing)"
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
@@ -128,7 +129,7 @@ def _is_number(value: object) -> bool:
 
 def _tidy(value: Any) -> Any:
     if isinstance(value, str):
-        return " ".join(value.split()) or None
+        return None if is_blank(value) else " ".join(value.split())
     if isinstance(value, float):
         return int(value) if value.is_integer() else None if np.isnan(value) else value
     return value

@@ -19,7 +19,7 @@ def parsed(column: "pd.Series[Any]") -> Floats:
     numbers = np.full(len(values) + 1, np.nan)
     for code, value in enumerate(values.tolist()):
         try:
-            numbers[code] = float(value) if str(value).strip() else np.nan
+            numbers[code] = np.nan if text.is_blank(value) else float(value)
         except (TypeError, ValueError):
             reading = text.read(values)
             if reading.number is not None:

@@ -1,19 +1,18 @@
 """A table with every choice made: what the core decomposes."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Ints, Mask, count
+from ..arrays import Ints, Mask
 from ..errors import InputError, Note, listing, unknown
 from ..options import Options
-from .encoded import EncodedTable
-from .gaps import Gaps, unusable_rows
+from .encoded import EncodedTable, Gaps
+from .gaps import gaps_are_answers, imputed_columns
 from .reading import check_header
 from .records import refuse_long_form
-from .rows import RowRoles, assign_rows, choose_rows, imputed_columns
+from .rows import RowRoles, assign_rows, choose_rows
 from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
 from .source import Source
@@ -57,9 +56,9 @@ class PreparedTable:
         """Where each active variable that has gaps has them."""
         return self.table.gaps(self.table.cells, self.active)
 
-    def unusable(self, new: Source, gaps: Mapping[int, Mask]) -> tuple[Mask, Mask]:
-        """The empty and the dropped rows of another table, as ``Table.encode`` read it."""
-        return unusable_rows(new, gaps, count(self.active), self.options, named_in=self.source)
+    @property
+    def gaps_are_answers(self) -> bool:
+        return gaps_are_answers(self.options)
 
     def imputes_like(self, other: "PreparedTable") -> bool:
         """Whether the same rows would get the same imputed values in both, or none in either."""

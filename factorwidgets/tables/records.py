@@ -10,11 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from ..arrays import Floats, Ints, Mask, count
-from ..errors import InputError, Note, listing, plural, quote
+from ..errors import InputError, Note, listing, quote
 from ..options import Options
-from .gaps import level_gaps, unusable_rows
-from .levels import MISSING
-from .rows import read_weights
+from .gaps import nonresponse, records_to_cross
+from .rows import both_weights
 from .schema import ColumnRules, Kind, Schema
 from .source import Source, SparseSource
 from .tally import Tally, tally
@@ -49,23 +48,9 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     if twice := [name for name in rows if name in columns]:
         raise InputError(f"{listing(twice)} cannot give both the rows and the columns.")
     positions = source.positions([*rows, *columns])
-    variables = [source.factor(position) for position in positions.tolist()]
-    notes = [note for variable in variables for note in variable.notes]
-
-    gaps = level_gaps(source, positions)
-    remedy = "Fill it in, or pass missing='drop'."
-    kept: Mask = ~np.logical_or(*unusable_rows(source, gaps, len(set(positions)), options, remedy))
-    if not kept.all():
-        lost = plural((~kept).sum(), "record")
-        notes.append(Note(f"Left out {lost} with missing answers."))  # a table names no record
+    kept, notes = records_to_cross(source, positions, options)
     if not kept.any():
         raise InputError(f"No record has an answer to {listing([*rows, *columns])}.")
-    for position, gap in gaps.items():
-        if answers := count(gap & kept):
-            what = f"{plural(answers, 'missing answer')} in {quote(source.columns[position])}"
-            level = "level" if options.missing == "mean" else "supplementary level"
-            notes.append(Note(f"{what} kept as the {level} '(missing)'."))
-
     i, index = _crossed(source, positions[: len(rows)], kept)
     j, header = _crossed(source, positions[len(rows) :], kept)
     shape = len(index), len(header)
@@ -79,25 +64,16 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     else:
         counted = Tabulated(pd.DataFrame(table.toarray(), index=index, columns=header))
     counted.observations = found
-    if options.missing == "impute":  # under which the complete records give the profiles
-        counted.nonresponse = _unanswered(index), _unanswered(header)
+    counted.nonresponse = nonresponse(index, options), nonresponse(header, options)
     return counted, notes + more
-
-
-def _unanswered(labels: "pd.Index[Any]") -> Mask:
-    return labels.to_frame(index=False).eq(MISSING).any(axis=1).to_numpy(bool)
 
 
 def record_weights(
     source: Source, options: Options, rows: Mask
 ) -> tuple[Floats | None, Floats | None]:
-    """The ``freq_weights`` and the ``weights`` of those rows."""
-    frequency = read_weights(source, options.freq_weights, "freq_weights", rows)
-    sampling = read_weights(source, options.weights, "weights", rows)
-    return (
-        None if frequency is None else frequency[rows],
-        None if sampling is None else sampling[rows],
-    )
+    """The ``freq_weights`` and the ``weights`` of those rows; None for those not given."""
+    both = [None if one is None else one[rows] for one in both_weights(source, options, rows)]
+    return both[0], both[1]
 
 
 def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None:

@@ -1,6 +1,6 @@
 """Decide which rows count, and how much."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,12 +11,9 @@ import pandas as pd
 from ..arrays import Floats, Ints, Mask, count, is_uniform, ratio, uniform
 from ..errors import InputError, Note, listing, plural, quote, unknown
 from ..options import Options
-from .encoded import EncodedTable, blank_count
-from .gaps import unusable_rows
-from .levels import MISSING
+from .encoded import EncodedTable
+from .gaps import count_gaps, set_aside, unusable_rows
 from .source import Source
-
-HEAVILY_IMPUTED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,11 +110,8 @@ class RowRoles:
 
     def weighs_like(self, other: "RowRoles") -> bool:
         """Whether products computed for the other's rows hold for these."""
-        if self.row_totals is None or other.row_totals is None:
-            same_exposure = self.row_totals is other.row_totals
-        else:
-            same_exposure = np.array_equal(self.row_totals, other.row_totals)
-        return same_exposure and np.array_equal(self.masses, other.masses)
+        totals: Any = self.row_totals, other.row_totals  # None equals only None
+        return np.array_equal(*totals) and np.array_equal(self.masses, other.masses)
 
 
 def assign_rows(table: EncodedTable, options: Options, active: Mask) -> RowRoles:
@@ -127,76 +121,26 @@ def assign_rows(table: EncodedTable, options: Options, active: Mask) -> RowRoles
     """
     gaps = table.gaps(table.cells, active)
     empty, incomplete = unusable_rows(table.source, gaps, count(active), options)
-    apart = len(options.supplementary_rows) or any(
-        map(count, (empty, incomplete, table.margin_rows))
-    )
-    if options.weighted or apart or len(table.counted):
+    apart = any(map(count, (empty, incomplete, table.margin_rows)))
+    if apart or options.weighted or len(options.supplementary_rows) or len(table.counted):
         roles = _unequal_roles(table, options, active, empty, incomplete)
     else:
         none = uniform(False, len(empty))
         roles = RowRoles(none, none, None, None, None, [])
-    roles.checked()
-    aside = np.flatnonzero(roles.aside) if count(roles.aside) else np.empty(0, np.intp)
-    every_gap = table.gaps(table.cells, np.ones_like(active)).items()
-    counts = {j: n for j, gap in every_gap if (n := count(gap) - count(gap[aside]))}
-    imputed = imputed_columns(table, options, active)
-    roles.notes.extend(gap_notes(table, counts, imputed, options))
-    if counts:
-        heavy = (imputed_shares(table, imputed, active) >= HEAVILY_IMPUTED) & ~roles.aside
-        if heavy.any():
-            roles.notes.append(heavy_note(count(heavy), f": {table.source.row_listing(heavy)}"))
+    counts = count_gaps(table, options, active, roles.checked().aside)
+    roles.notes.extend(counts.notes(table, options, active, roles.aside))
     return roles
-
-
-def imputed_columns(table: EncodedTable, options: Options, active: Mask) -> Mask:
-    """The active variables, unless ``exclude`` keeps their gaps as a level with no weight."""
-    imputed = active & (options.missing == "impute")
-    imputed[
-        table.source.positions(
-            name for name, level in options.get("exclude", ()) if level == MISSING
-        )
-    ] = 0
-    return imputed
-
-
-def imputed_shares(table: EncodedTable, imputed: Mask, active: Mask) -> Floats:
-    """For each row, the share of the active variables whose value is imputed."""
-    counts = np.zeros(table.cells.n_rows, np.min_scalar_type(len(active)))
-    for gap in table.gaps(table.cells, imputed).values():
-        counts += gap
-    return counts / count(active)
-
-
-def heavy_note(n_rows: int, which: str = "") -> Note:
-    return Note(
-        f"Half or more of the active values are imputed in {plural(n_rows, 'row')}, whose place on "
-        f"the map is uncertain{which}. See rows.imputed."
-    )
 
 
 def _unequal_roles(
     table: EncodedTable, options: Options, active: Mask, empty: Mask, incomplete: Mask
 ) -> RowRoles:
     source = table.source
-    notes: list[Note] = []
     supplementary = choose_rows(source, options.supplementary_rows) | source.nonresponse[0]
     counting = active[table.counted].any()
-    if len(table.counted):
-        empty = empty | _blank_rows(table, active, supplementary, empty)
-    empty = empty & ~table.margin_rows
-    aside = empty | incomplete | table.margin_rows
-    if empty.any():
-        remedy = "" if counting else " Pass keep_empty_rows=True to keep them."
-        rows = plural(empty.sum(), "row")
-        notes.append(
-            Note(f"Set aside {rows} with no active value: {source.row_listing(empty)}.{remedy}")
-        )
-    if (dropped := incomplete & ~empty).any():
-        rows = plural(dropped.sum(), "row")
-        notes.append(Note(f"Dropped {rows} with missing values: {source.row_listing(dropped)}."))
-
-    frequency = read_weights(source, options.freq_weights, "freq_weights", ~aside)
-    sampling = read_weights(source, options.weights, "weights", ~aside)
+    aside, notes = set_aside(table, active, supplementary, empty, incomplete)
+    aside |= table.margin_rows
+    frequency, sampling = both_weights(source, options, ~aside)
     for weights in (frequency, sampling):
         if weights is not None and counting:
             raise InputError(
@@ -215,9 +159,7 @@ def _unequal_roles(
                 "cannot be numbers of observations. For relative weights, use weights=."
             )
         )
-    row_totals = None
-    if counting:
-        row_totals = _exposure(table, active, supplementary, aside, notes)
+    row_totals = _row_totals(table, active, supplementary, aside, notes) if counting else None
     return RowRoles(supplementary & ~aside, aside, frequency, sampling, row_totals, notes)
 
 
@@ -250,6 +192,11 @@ def as_choice(source: Source, rows: Mask) -> list[Any] | Mask:
     labels = source.index[rows].tolist()
     named = not any(isinstance(label, bool) for label in labels)
     return labels if named and np.array_equal(choose_rows(source, tuple(labels)), rows) else rows
+
+
+def both_weights(source: Source, options: Options, needed: Mask) -> list[Floats | None]:
+    """The ``freq_weights`` and the ``weights``."""
+    return [read_weights(source, options[one], one, needed) for one in ("freq_weights", "weights")]
 
 
 def read_weights(source: Source, given: Any, option: str, needed: Mask | None) -> Floats | None:
@@ -288,23 +235,7 @@ def _aligned(source: Source, values: Any, what: str) -> "pd.Series[Any]":
     return values.reindex(index)
 
 
-def _blank_rows(table: EncodedTable, active: Mask, supplementary: Mask, empty: Mask) -> Mask:
-    """The rows that are blank throughout; other blank counts are refused, where they matter."""
-    columns, rows = table.blanks
-    kept = np.isin(columns, table.counted)
-    columns, rows = columns[kept], rows[kept]
-    blank = np.bincount(rows, minlength=len(empty)) == len(table.counted)
-    if blank.any():
-        for gap in (gaps := table.gaps(table.cells, active)).values():
-            blank &= gap
-        blank &= len(gaps) == active.sum() - active[table.counted].sum()
-    ignored = (blank | empty | table.margin_rows)[rows] | (supplementary[rows] & ~active[columns])
-    for at in np.flatnonzero(~ignored)[:1]:
-        raise blank_count(table.source, columns[at], rows[at])
-    return blank
-
-
-def _exposure(
+def _row_totals(
     table: EncodedTable, active: Mask, supplementary: Mask, aside: Mask, notes: list[Note]
 ) -> Floats:
     """Each row's active total. Rows without any are moved to ``supplementary`` or ``aside``."""
@@ -329,24 +260,3 @@ def _exposure(
         rows = source.row_listing(partly)
         notes.append(Note(f"Rows empty in one count group are average in it: {rows}.", False))
     return row_totals
-
-
-def gap_notes(
-    table: EncodedTable, counts: Mapping[int, int], imputed: Mask, options: Options
-) -> list[Note]:
-    """What became of the gaps, given their number in each of the source's columns."""
-    columns, categorical = table.source.columns, set(table.categorical.tolist())
-    fates: dict[tuple[str, str], list[int]] = {}
-    for position in sorted(counts):
-        what, fate = "missing number", "replaced by the column's mean"
-        if options.missing != "mean":
-            fate = "left out of the supplementary column's correlations"
-        if position in categorical:
-            what, fate = "missing answer", "kept as the level '(missing)'"
-        fates.setdefault((what, "imputed" if imputed[position] else fate), []).append(position)
-    notes = []
-    for (what, fate), found in fates.items():
-        where = ", ".join(f"{counts[j]:,} in {quote(columns[j])}" for j in found[:6])
-        more = f" and others in {plural(len(found) - 6, 'column')}" if len(found) > 6 else ""
-        notes.append(Note(f"{plural(sum(counts[j] for j in found), what)} {fate}: {where}{more}."))
-    return notes

@@ -245,5 +245,5 @@ def _has_few_whole_values(source: Source, position: int) -> bool:
     long = len(source.index) >= SHORT
     if long and source.column(position).iloc[:200].nunique() > text.MOST_NUMBER_LEVELS + 1:
         return False
-    values = [value for value in source.distinct(position).values.tolist() if str(value).strip()]
+    values = [one for one in source.distinct(position).values.tolist() if not text.is_blank(one)]
     return len(values) <= text.MOST_NUMBER_LEVELS and all(float(v).is_integer() for v in values)

@@ -65,12 +65,12 @@ def _read(sample: Sequence[Any]) -> Reading:
         return Reading("dates")
     if not all(pd.api.types.is_scalar(value) and not isinstance(value, bytes) for value in sample):
         return Reading("objects")
-    words = [word for value in sample if (word := str(value).strip())]
-    if not words:
+    if not (filled := [value for value in sample if not is_blank(value)]):
         return Reading("empty")
-    if all(_is_real(value) for value in sample if str(value).strip()):
+    if all(map(_is_real, filled)):
         return Reading("numbers")
 
+    words = [str(value).strip() for value in filled]
     markers = [word for word in words if word.lower() in _MARKERS]
     words = [word for word in words if word.lower() not in _MARKERS]
     if 2 * sum(1 for word in words if _DATE.fullmatch(word)) > len(words):
@@ -94,6 +94,11 @@ def _read(sample: Sequence[Any]) -> Reading:
 
 
 _read_shared = lru_cache(maxsize=256)(_read)  # the questions of a survey share their answers
+
+
+def is_blank(value: object) -> bool:
+    """Whether a value is text that holds only spaces, which is a gap like NaN and None."""
+    return isinstance(value, str) and not value.strip()
 
 
 def is_marker(word: str | None) -> bool:

@@ -1,0 +1,88 @@
+"""Encode other rows like a prepared table's: those to project, or a Dask frame's partition."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import Ints, Mask, count
+from ..errors import InputError, listing, quote, warn
+from .encoded import Cells, read_counts, refuse_infinity
+from .gaps import refuse_blank_counts, unusable_rows
+from .levels import MISSING, Levels, look_alike
+from .prepared import PreparedTable
+from .source import Source
+
+_SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
+
+
+def read_rows(
+    prepared: PreparedTable, new: Source, partition: bool = False
+) -> tuple[Cells, dict[int, Mask], Mask]:
+    """The new rows' cells, their gaps in the active columns, and the rows that these rule out.
+
+    Only the active columns are read, and a new level gives a warning, unless it is a gap that will
+    be imputed. A ``partition`` of the table itself is read whole, and can have no new level.
+    """
+    table, active = prepared.table, prepared.active
+    needed = active | partition
+    used = np.unique(table.variable[needed[table.variable]])
+    names = table.source.columns[used]
+    if absent := [name for name in names.tolist() if not new.has(name)]:
+        raise InputError(f"The new rows lack the active columns {listing(absent)}.")
+    where = np.zeros(len(needed), dtype=np.intp)
+    where[used] = new.positions(names.tolist())
+
+    def read(positions: Ints, reader: Any) -> Any:
+        """Read in the new table's order; give one line for each of ours."""
+        lines = np.flatnonzero(needed[positions])
+        lines = lines[np.argsort(where[positions[lines]])]
+        values = reader(where[positions[lines]])
+        if np.array_equal(lines, np.arange(len(positions))):
+            return values
+        spread = (np.ones(len(lines)), (lines, np.arange(len(lines))))
+        return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
+
+    def complete_counts(positions: Ints) -> Any:
+        counts, blanks = read_counts(new, positions, table.signed)
+        refuse_blank_counts(new, *blanks)
+        return counts
+
+    numbers = read(table.numeric, new.numbers)
+    if table.flattened.any():
+        constants = np.fmin.reduce(table.cells.numbers, axis=1)[:, None]
+        numbers = np.where(table.flattened[:, None] & np.isfinite(numbers), constants, numbers)
+    codes = np.zeros((len(table.levels), len(new.index)), table.cells.codes.dtype)
+    cells = Cells(numbers, read(table.counted, complete_counts), codes)
+    refuse_infinity(cells, new, where[table.numeric])
+    gaps = dict(table.gaps(cells, active & np.isin(np.arange(len(needed)), table.numeric)))
+    lines = np.flatnonzero(needed[table.categorical])
+    new.level_codes(where[table.categorical[lines]].tolist())
+    for line in lines.tolist():
+        position = int(table.categorical[line])
+        theirs = new.levels(int(where[position]))
+        recode, unseen = _matched(table.levels[line].labels, theirs)
+        codes[line] = theirs.codes if recode is None else recode.astype(codes.dtype)[theirs.codes]
+        if theirs.has_gaps and active[position]:
+            gaps[position] = theirs.gaps
+        name = table.source.names[position]
+        if unseen and partition:
+            message = f"Column {quote(name)} has a new level: the Dask frame's data have changed."
+            raise InputError(message)
+        if unseen := [one for one in unseen if one != MISSING or not prepared.imputed.any()]:
+            warn(
+                f"{quote(name)} has levels that the analysis has not seen: {listing(unseen)}. It "
+                "counts as average for those rows."
+            )
+    unusable = unusable_rows(new, gaps, count(active), prepared.options, named_in=table.source)
+    return cells, gaps, np.logical_or(*unusable)
+
+
+def _matched(ours: list[Any], theirs: Levels) -> tuple[Ints | None, list[Any]]:
+    """Our code for each of another table's levels (None if the same), and those we lack."""
+    if theirs.labels == ours:
+        return None, []
+    known = {look_alike(label): code for code, label in enumerate(ours)}
+    known = {_SAME_TRUTH[word]: known[word] for word in known.keys() & _SAME_TRUTH} | known
+    recode = np.array([known.get(look_alike(label), len(ours)) for label in theirs.labels])
+    return recode, [theirs.labels[at] for at in np.flatnonzero(recode == len(ours))]
