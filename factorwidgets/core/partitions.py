@@ -11,12 +11,12 @@ import pandas as pd
 from ..arrays import Floats, Mask, ratio
 from ..tables.census import Census
 from ..tables.encoded import Cells
-from ..tables.margins import labelled_rows, total_rows
 from ..tables.new_rows import read_rows
 from ..tables.prepared import PreparedTable
 from ..tables.rows import RowRoles, both_weights
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
+from ..tables.totals import rows_of_totals
 from .blocks import ROUNDING
 from .centred import CentredTable
 from .covariance import Covariance, TallCovariance, WeightedColumns
@@ -114,10 +114,8 @@ def prepared_partition(
     """The table of one partition, encoded like the sample."""
     cells, _, aside = read_rows(prepared, source := Source(part), partition=True)
     table = prepared.table.holding(cells)
-    table.margin_rows = np.zeros(len(part), dtype=bool)
-    if table.sums is not None:
-        table.margin_rows = total_rows(labelled_rows(source), cells.numbers, table.sums)
-    aside |= table.margin_rows
+    table.total_rows = rows_of_totals(source, cells.numbers, table.sums)
+    aside |= table.total_rows
     frequency, sampling = both_weights(source, prepared.options, ~aside)
     rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
     rows = replace(rows, supplementary=(rows.weights(~aside) == 0) & ~aside)

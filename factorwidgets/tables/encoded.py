@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, count, is_sparse, largest, totals, uniform
-from ..errors import InputError, Note, listing, plural, quote
+from ..arrays import Floats, Ints, Mask, is_sparse, largest, totals, uniform
+from ..errors import InputError, Note, quote
 from .levels import Levels
-from .margins import find_margins, labelled_rows, total_rows
 from .schema import ColumnRules, Kind, Schema
 from .snapshot import Lines
 from .source import Source
@@ -107,16 +106,13 @@ class EncodedTable:
         numbers = source.numbers(self.numeric, to_keep=True)
         self.flattened = _flatten(numbers, source.is_single[self.numeric])
         self.signed = rules.computed
-        self.margin_rows = uniform(False, len(source.index))
-        if len(self.counted) and not rules.computed:
-            counts = self._without_margins(counts)
+        self.total_rows = uniform(False, len(source.index))  # until ``set_totals_aside`` finds some
         self.cells = Cells(numbers, counts, codes)
         refuse_infinity(self.cells, source, self.numeric)
-        if len(numbers) and not len(self.counted) and len(source.index) >= 4:
-            self._find_totals()
-        self.variable = np.concatenate(
-            [self.numeric, self.counted, np.repeat(self.categorical, self.sizes)]
-        )
+
+    @cached_property
+    def variable(self) -> Ints:
+        return np.concatenate([self.numeric, self.counted, np.repeat(self.categorical, self.sizes)])
 
     @cached_property
     def categories(self) -> pd.MultiIndex:
@@ -184,46 +180,6 @@ class EncodedTable:
         table = copy.copy(self)
         table.cells = cells
         return table
-
-    def _find_totals(self) -> None:
-        source, numbers = self.source, self.cells.numbers
-        if labelled := labelled_rows(source):
-            self.sums = source.sums(self.numeric, numbers)
-            self.margin_rows = total_rows(labelled, numbers, self.sums)
-        if count(self.margin_rows):
-            rows = source.row_listing(self.margin_rows)
-            self.notes.append(Note(f"Set aside a row of totals: {rows}."))
-
-    def _without_margins(self, counts: Any) -> Any:
-        source = self.source
-        margins, suspects = np.zeros((2, len(self.counted)), dtype=bool)
-        for table in range(self.count_table.max() + 1):
-            own = self.count_table == table
-            part = counts if own.all() else counts[np.flatnonzero(own)]
-            margins[own], suspects[own] = find_margins(part, source.columns[self.counted[own]])
-        self._note_margins("column", source.columns[self.counted], margins, suspects)
-        if margins.any():
-            counts = counts[np.flatnonzero(~margins)]
-            self.counted, self.count_table = self.counted[~margins], self.count_table[~margins]
-        self.margin_rows, suspects = find_margins(
-            counts.T, source.row_names, *source.name_columns()
-        )
-        self._note_margins("row", source.row_names, self.margin_rows, suspects)
-        return counts
-
-    def _note_margins(self, what: str, names: Any, margins: Mask, suspects: Mask) -> None:
-        if margins.any():
-            found = f"{plural(margins.sum(), what)} of totals"
-            self.notes.append(
-                Note(f"Set aside {found}, which dilute the inertia: {listing(names[margins])}.")
-            )
-        if suspects.any():
-            self.notes.append(
-                Note(
-                    f"The {what} {listing(names[suspects])} looks like a sum of others. If it is "
-                    "a total, remove it or make it supplementary: it dilutes the inertia."
-                )
-            )
 
 
 def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str) -> InputError:

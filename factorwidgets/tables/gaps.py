@@ -89,7 +89,7 @@ def set_aside(
     source, notes = table.source, []
     if len(table.counted):
         empty = empty | _blank_rows(table, active, supplementary, empty)
-    if (empty := empty & ~table.margin_rows).any():
+    if (empty := empty & ~table.total_rows).any():
         remedy = "" if active[table.counted].any() else " Pass keep_empty_rows=True to keep them."
         rows, names = plural(empty.sum(), "row"), source.row_listing(empty)
         notes.append(Note(f"Set aside {rows} with no active value: {names}.{remedy}"))
@@ -109,7 +109,7 @@ def _blank_rows(table: EncodedTable, active: Mask, supplementary: Mask, empty: M
         for gap in (gaps := table.gaps(table.cells, active)).values():
             blank &= gap
         blank &= len(gaps) == active.sum() - active[table.counted].sum()
-    ignored = (blank | empty | table.margin_rows)[rows] | (supplementary[rows] & ~active[columns])
+    ignored = (blank | empty | table.total_rows)[rows] | (supplementary[rows] & ~active[columns])
     refuse_blank_counts(table.source, columns[~ignored], rows[~ignored])
     return blank
 
@@ -184,7 +184,7 @@ def count_gaps(table: EncodedTable, options: Options, active: Mask, aside: Mask)
     if not (every := table.gaps(table.cells, np.ones_like(active))):
         return GapCounts()
     imputed, apart = imputed_columns(table, options, active), np.flatnonzero(aside)
-    unusable = apart[~table.margin_rows[apart]]
+    unusable = apart[~table.total_rows[apart]]
     gaps, unusable_gaps = Counter[int](), Counter[int]()
     to_impute, others = np.zeros((2, len(aside)), np.min_scalar_type(len(active)))
     for j, gap in every.items():

@@ -16,6 +16,7 @@ from .rows import RowRoles, assign_rows, choose_rows
 from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
 from .source import Source
+from .totals import set_totals_aside
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,58 +80,84 @@ def prepare(
     earlier: PreparedTable | None = None,
     imposed: RowRoles | None = None,
 ) -> PreparedTable:
-    """Apply options to a source, reusing what still holds of an earlier study of it."""
+    """Take a source through the steps, reusing what still holds of its ``earlier`` preparation."""
     if source.partitions is not None:
         refuse_row_options(options)
     if options.row_labels != (earlier.options.row_labels if earlier else None):
         source, earlier = source.named_by(options.row_labels), None
-    redone = options.redone_since(earlier.options) if earlier else set()
-    if earlier is not None and "table" not in redone:
-        schema = earlier.schema
+    source, schema = _type_columns(source, options, rules, earlier)
+    table = _encode(source, schema, rules, earlier)
+    active, notes = _choose_active(table, schema, options, rules)
+    if imposed is None:
+        rows = _weigh_rows(table, options, active, earlier)
     else:
-        check_header(source)
-        schema = infer_schema(source, options, rules)
-        if isinstance(source, SampledSource):
-            source = source.showing_levels(np.flatnonzero(schema.kinds == Kind.CATEGORICAL))
-        refuse_long_form(source, schema, options, rules)
-    if earlier is not None and _same_encoding(schema, earlier.schema):
-        table = earlier.table
-    else:
-        table = EncodedTable(source, schema, rules)
-        source.keep(*table.as_numbers())
+        rows = _imposed_rows(source, options, imposed)
+    excluded = _exclude_levels(table, options)
+    return PreparedTable(
+        source, options, rules, schema, table, active, excluded, rows, imposed, notes + rows.notes
+    )
 
+
+def _type_columns(
+    source: Source, options: Options, rules: ColumnRules, earlier: PreparedTable | None
+) -> tuple[Source, Schema]:
+    """Give each column its kind. A Dask frame's sample may grow, to show every level."""
+    if earlier is not None and "table" not in options.redone_since(earlier.options):
+        return source, earlier.schema
+    check_header(source)
+    schema = infer_schema(source, options, rules)
+    if isinstance(source, SampledSource):
+        source = source.showing_levels(np.flatnonzero(schema.kinds == Kind.CATEGORICAL))
+    refuse_long_form(source, schema, options, rules)
+    return source, schema
+
+
+def _encode(
+    source: Source, schema: Schema, rules: ColumnRules, earlier: PreparedTable | None
+) -> EncodedTable:
+    """Encode the columns, set the totals aside, and let go of the user's frame."""
+    if earlier is not None and _same_encoding(schema, earlier.schema):
+        return earlier.table
+    set_totals_aside(table := EncodedTable(source, schema, rules))
+    source.keep(*table.as_numbers())
+    return table
+
+
+def _choose_active(
+    table: EncodedTable, schema: Schema, options: Options, rules: ColumnRules
+) -> tuple[Mask, list[Note]]:
+    """The source's active columns, and all the notes on the columns."""
+    source, notes = table.source, [*schema.notes, *table.notes]
     supplementary = schema.supplementary(source, options.supplementary, rules)
     active = np.zeros(len(source.columns), dtype=bool)
     active[table.variable] = True
     active &= ~(supplementary | schema.always_supplementary)
-    notes = [*schema.notes, *table.notes]
     if (forced := schema.always_supplementary & ~(supplementary | source.nonresponse[1])).any():
         what, names = "numbers" if rules.noun == "levels" else "columns", source.columns[forced]
         words = f"{rules.title} analyses {rules.noun}, so these {what} are supplementary"
         notes.append(Note(f"{words}: {listing(names)}. {rules.remedy}".strip()))
     if not active.any():
-        raise _nothing_active(options, rules, notes)
-    if imposed is not None:
-        rows = _imposed_rows(source, options, imposed)
-    elif earlier is not None and _same_rows(earlier, table) and not redone & {"table", "rows"}:
-        rows = earlier.rows
-    else:
-        rows = assign_rows(table, options, active)
-    excluded = _excluded(table, options)
-    return PreparedTable(
-        source, options, rules, schema, table, active, excluded, rows, imposed, notes + rows.notes
-    )
+        what, reasons = "group" if rules.by_group else "column", [note.text for note in notes]
+        if options.supplementary:
+            reasons.insert(0, f"Supplementary: {listing(options.supplementary)}; keep one active.")
+        raise InputError(" ".join([f"There is no active {what} to analyse.", *reasons]))
+    return active, notes
+
+
+def _weigh_rows(
+    table: EncodedTable, options: Options, active: Mask, earlier: PreparedTable | None
+) -> RowRoles:
+    """Apply the weights and the rule for gaps. Active columns only matter with gaps or counts."""
+    if earlier is None or table is not earlier.table or table.has_gaps or len(table.counted):
+        return assign_rows(table, options, active)
+    redone = options.redone_since(earlier.options) & {"table", "rows"}
+    return assign_rows(table, options, active) if redone else earlier.rows
 
 
 def _same_encoding(new: Schema, old: Schema) -> bool:
     counts = new.kinds == Kind.COUNTS
     same_tables = np.array_equal(new.group_of[counts], old.group_of[counts])
     return same_tables and np.array_equal(new.kinds, old.kinds)
-
-
-def _same_rows(earlier: PreparedTable, table: EncodedTable) -> bool:
-    """Without gaps or counts, the choice of active columns has no bearing on the rows."""
-    return table is earlier.table and not table.has_gaps and not len(table.counted)
 
 
 def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRoles:
@@ -141,15 +168,7 @@ def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRol
     return replace(imposed, supplementary=imposed.supplementary | more, notes=[]).checked()
 
 
-def _nothing_active(options: Options, rules: ColumnRules, notes: list[Note]) -> InputError:
-    what = "group" if rules.by_group else "column"
-    reasons = [note.text for note in notes]
-    if options.supplementary:
-        reasons.insert(0, f"Supplementary: {listing(options.supplementary)}; keep one active.")
-    return InputError(" ".join([f"There is no active {what} to analyse.", *reasons]))
-
-
-def _excluded(table: EncodedTable, options: Options) -> Mask:
+def _exclude_levels(table: EncodedTable, options: Options) -> Mask:
     excluded = np.zeros(len(table.variable), dtype=bool)
     for name, level in options.get("exclude", ()):
         position = table.source.positions([name])[0]

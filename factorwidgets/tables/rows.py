@@ -121,7 +121,7 @@ def assign_rows(table: EncodedTable, options: Options, active: Mask) -> RowRoles
     """
     gaps = table.gaps(table.cells, active)
     empty, incomplete = unusable_rows(table.source, gaps, count(active), options)
-    apart = any(map(count, (empty, incomplete, table.margin_rows)))
+    apart = any(map(count, (empty, incomplete, table.total_rows)))
     if apart or options.weighted or len(options.supplementary_rows) or len(table.counted):
         roles = _unequal_roles(table, options, active, empty, incomplete)
     else:
@@ -139,7 +139,7 @@ def _unequal_roles(
     supplementary = choose_rows(source, options.supplementary_rows) | source.nonresponse[0]
     counting = active[table.counted].any()
     aside, notes = set_aside(table, active, supplementary, empty, incomplete)
-    aside |= table.margin_rows
+    aside |= table.total_rows
     frequency, sampling = both_weights(source, options, ~aside)
     for weights in (frequency, sampling):
         if weights is not None and counting:

@@ -13,8 +13,8 @@ from ..errors import InputError, quote
 from ..options import Options
 from . import text
 from .distinct import factorize
-from .margins import labelled_rows
 from .source import Source
+from .totals import labelled_rows
 
 SAMPLE_ROWS = 4_000
 MOST_LEVELS = 2_000

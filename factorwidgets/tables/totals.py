@@ -1,12 +1,21 @@
-"""Find the totals in a table: analysed with the rest, they distort its axes."""
+"""The rule for totals: analysed with the rest, they would distort a table's axes.
+
+A row or column of counts is set aside if it is labelled as a total and holds a sum of others; with
+only one of the two signs, it gets a note. In a table of numbers, only a row with both is looked
+for.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, dense
+from ..arrays import Floats, Mask, count, dense
+from ..errors import Note, listing, plural
+from .encoded import EncodedTable
 from .source import Source
 
 _WORDS = re.compile(r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*")
@@ -15,18 +24,58 @@ _MOST_TEXTS = 100  # the columns in which its label is looked for
 _MOST_SEARCHED = 300  # beyond this many lines, only a sum of all the others is looked for
 
 
-def find_margins(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
+def set_totals_aside(table: EncodedTable) -> None:
+    """Mark the rows of totals in a table that was just encoded, and take out such columns."""
+    source, numbers = table.source, table.cells.numbers
+    if len(table.counted):
+        if not table.signed:  # a model's table has no totals
+            _set_aside_among_counts(table)
+    elif len(numbers) and len(source.index) >= 4 and labelled_rows(source):
+        table.sums = source.sums(table.numeric, numbers)
+        table.total_rows = rows_of_totals(source, numbers, table.sums)
+        if count(table.total_rows):
+            rows = source.row_listing(table.total_rows)
+            table.notes.append(Note(f"Set aside a row of totals: {rows}."))
+
+
+def _set_aside_among_counts(table: EncodedTable) -> None:
+    source, counts, names = table.source, table.cells.counts, table.source.columns[table.counted]
+    found, suspects = np.zeros((2, len(names)), dtype=bool)
+    for number in range(table.count_table.max() + 1):
+        own = table.count_table == number
+        part = counts if own.all() else counts[np.flatnonzero(own)]
+        found[own], suspects[own] = _find_totals(part, names[own])
+    table.notes += _notes("column", names, found, suspects)
+    if found.any():
+        table.cells = replace(table.cells, counts=(counts := counts[np.flatnonzero(~found)]))
+        table.counted, table.count_table = table.counted[~found], table.count_table[~found]
+    table.total_rows, suspects = _find_totals(counts.T, source.row_names, *source.name_columns())
+    table.notes += _notes("row", source.row_names, table.total_rows, suspects)
+
+
+def _notes(what: str, names: "pd.Index[Any]", found: Mask, suspects: Mask) -> Iterator[Note]:
+    if found.any():
+        totals = f"{plural(found.sum(), what)} of totals"
+        yield Note(f"Set aside {totals}, which dilute the inertia: {listing(names[found])}.")
+    if suspects.any():
+        yield Note(
+            f"The {what} {listing(names[suspects])} looks like a sum of others. If it is a total, "
+            "remove it or make it supplementary: it dilutes the inertia."
+        )
+
+
+def _find_totals(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
     """The lines of ``counts`` that are labelled totals, and others that look like totals.
 
     A total is the sum of all the other lines, of the first ones, or of those just before it.
     """
     totals = np.asarray(counts.sum(axis=1))
     labelled = np.logical_or.reduce([_is_labelled(one) for one in labels])
-    margins, suspects = np.zeros((2, len(totals)), dtype=bool)
+    found, suspects = np.zeros((2, len(totals)), dtype=bool)
     for line in np.flatnonzero(labelled).tolist():
-        margins[line] = _is_a_sum(counts, totals, line, ~labelled, labelled=True)
+        found[line] = _is_a_sum(counts, totals, line, ~labelled, labelled=True)
         suspects[line] = totals[line] > 1.5 * totals[~labelled].max(initial=0)
-    kept = totals * ~margins
+    kept = totals * ~found
     ends, slack = np.cumsum(kept) - kept, 1e-9 * totals
     searched = np.abs(2 * totals - kept.sum()) <= slack
     if len(totals) <= _MOST_SEARCHED:  # the sums of the runs that start the table, or end here
@@ -36,8 +85,8 @@ def find_margins(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
         )
     searched &= (totals > 0) & ~labelled
     for line in np.flatnonzero(searched).tolist():
-        suspects[line] = _is_a_sum(counts, totals, line, ~margins & (totals > 0), labelled=False)
-    return margins, suspects & ~margins
+        suspects[line] = _is_a_sum(counts, totals, line, ~found & (totals > 0), labelled=False)
+    return found, suspects & ~found
 
 
 def labelled_rows(source: Source) -> list[int]:
@@ -53,10 +102,12 @@ def labelled_rows(source: Source) -> list[int]:
     ]
 
 
-def total_rows(labelled: list[int], numbers: Floats, sums: Floats) -> Mask:
-    """Those of the labelled rows that hold the sum of all the others, given the columns' sums."""
+def rows_of_totals(source: Source, numbers: Floats, sums: Floats | None) -> Mask:
+    """The labelled rows that hold the sum of all the others, given the whole columns' sums."""
     found = np.zeros(numbers.shape[1], dtype=bool)
-    for row in labelled:
+    if sums is None:  # no row of the whole table is labelled
+        return found
+    for row in labelled_rows(source):
         own = numbers[:, row]
         agrees = np.isclose(own, sums - own, rtol=1e-3, atol=0)
         found[row] = agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum()
