@@ -17,7 +17,8 @@ from ..results.declare import Call
 from ..runtime import afresh
 from ..tables.encoded import Cells
 from ..tables.reading import to_source
-from ..tables.rows import RowRoles, read_weights
+from ..tables.row_options import read_weights
+from ..tables.rows import RowRoles
 from ..tables.source import Source
 
 if TYPE_CHECKING:

@@ -26,7 +26,7 @@ from ..results.lazy import LazyRows
 from ..results.points import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
 from ..tables.new_rows import read_rows
 from ..tables.reading import grouped, to_source
-from ..tables.rows import as_choice, choose_rows
+from ..tables.row_options import as_choice, choose_rows
 from ..tables.sampled import is_dask
 from . import reading
 from .pipeline import Pipeline

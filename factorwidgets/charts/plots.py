@@ -8,8 +8,7 @@ from ..errors import InputError, listing
 from ..options import row_choice, whole_number
 from ..results.declare import Chart, FactorResult, showing
 from ..results.points import axis_index
-from ..tables.rows import choose_rows
-from .catalogue import DENDROGRAM
+from ..tables.row_options import choose_rows
 from .context import ChartContext
 from .view import View
 

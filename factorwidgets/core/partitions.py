@@ -13,7 +13,8 @@ from ..tables.census import Census
 from ..tables.encoded import Cells
 from ..tables.new_rows import read_rows
 from ..tables.prepared import PreparedTable
-from ..tables.rows import RowRoles, both_weights
+from ..tables.row_options import both_weights
+from ..tables.rows import RowRoles
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
 from ..tables.totals import rows_of_totals

@@ -12,7 +12,7 @@ from ..charts.view import View
 from ..errors import plural
 from ..options import row_choice
 from ..results.declare import FactorResult, refitted, showing
-from ..tables.rows import as_choice, choose_rows
+from ..tables.row_options import as_choice, choose_rows
 from .layout import explorer_scene
 from .page import Page
 from .state import State

@@ -12,7 +12,8 @@ from .encoded import EncodedTable, Gaps
 from .gaps import gaps_are_answers, imputed_columns
 from .reading import check_header
 from .records import refuse_long_form
-from .rows import RowRoles, assign_rows, choose_rows
+from .row_options import choose_rows
+from .rows import RowRoles, assign_rows
 from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
 from .source import Source

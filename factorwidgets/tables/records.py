@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, Mask, count
 from ..errors import InputError, Note, listing, quote
 from ..options import Options
 from .gaps import nonresponse, records_to_cross
-from .rows import both_weights
+from .row_options import both_weights
 from .schema import ColumnRules, Kind, Schema
 from .source import Source, SparseSource
 from .tally import Tally, tally

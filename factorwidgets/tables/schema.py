@@ -12,7 +12,8 @@ from ..arrays import Ints, Mask
 from ..errors import InputError, Note, listing, quote, unknown
 from ..options import Options
 from . import text
-from .source import SHORT, Source
+from .columns import SHORT
+from .source import Source
 
 _IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
 _MOST_OFFERED = 20

@@ -1,8 +1,7 @@
 """The user's table, whatever it came as, and what has been learnt about its columns."""
 
 import copy
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,20 +9,20 @@ import pandas as pd
 from scipy import sparse
 
 from ..arrays import CHUNK_CELLS, Floats, Ints, Mask, as_slice, chunks, count, dense, require_memory
-from ..errors import InputError, listing, quote, unknown
+from ..errors import InputError, listing, quote
 from . import text
+from .columns import SHORT, Columns
 from .distinct import MOST_SHARED, Distinct, factorize, factorize_together
 from .levels import Levels, code_type, encode
 from .numbers import days, parsed, to_sparse
-from .snapshot import Coded, Lines, Snapshot, Stored
-from .types import Types, as_dictionary, is_dictionary, is_real, with_categories
+from .snapshot import Coded, Lines, Snapshot
+from .types import Types
 
-SHORT = 2_000  # with fewer rows, a column costs more to get at than to read
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
 
 
-class Source:
-    """A table whose columns are addressed by position.
+class Source(Columns):
+    """A table's columns read as numbers, counts or levels, and the names of its rows.
 
     Wide tables have tens of thousands of them, so columns of numbers are always handled together;
     the others are read one by one, on demand.
@@ -38,14 +37,8 @@ class Source:
     _row_names: "pd.Index[Any] | None" = None
 
     def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:
-        self.index, self.columns = frame.index, frame.columns
-        self._types = Types(frame.dtypes.tolist())
-        arrow = np.flatnonzero(self._types.where(is_dictionary))
-        self._dictionaries = {position: self._types[position] for position in arrow.tolist()}
-        if len(arrow):
-            frame = with_categories(frame, arrow)
-            self._types = Types(frame.dtypes.tolist())
-        self._stored, self._lent = Stored(frame), lent
+        super().__init__(frame)
+        self._lent = lent
         self._distinct: dict[int, Distinct] = {}
         self._tried_together: set[int] = set()
         self._tallies: dict[int, tuple[int, int]] = {}
@@ -70,93 +63,11 @@ class Source:
             self._others = {}
         return self
 
-    @cached_property
-    def is_number(self) -> Mask:
-        """Which columns have a dtype of real numbers."""
-        return self._types.where(is_real)
-
-    @cached_property
-    def is_single(self) -> Mask:
-        """Which columns are floats of single precision."""
-        return self._types.where(lambda one: one.kind == "f" and getattr(one, "itemsize", 0) == 4)
-
-    @cached_property
-    def is_sparse(self) -> Mask:
-        return self._types.where(lambda dtype: type(dtype) is pd.SparseDtype)
-
-    @cached_property
-    def is_empty(self) -> Mask:
-        """Which columns have no value at all. Most show one in their first rows."""
-        empty = self.is_number & ~self.is_sparse
-        if empty.any():
-            start = self._stored.start(np.flatnonzero(empty))
-            empty[empty] = start.isna().to_numpy(dtype=bool).all(axis=0)
-        for position in np.flatnonzero(empty | ~(self.is_number | self.is_sparse)).tolist():
-            values = self.array(position)
-            start = values if len(values) < SHORT else values[:16]
-            empty[position] = start.isna().all() and values.isna().all()
-        return empty
-
-    def positions(self, names: Iterable[Hashable]) -> Ints:
-        """Where those columns are."""
-        names = list(names)
-        try:
-            return np.array([self._position[name] for name in names], dtype=np.intp)
-        except KeyError as error:
-            raise unknown("column", error.args[0], self.columns) from None
-        except TypeError:
-            raise InputError(f"Expected a flat list of column names, not {quote(names)}.") from None
-
-    def has(self, name: Hashable) -> bool:
-        return name in self._position
-
-    @cached_property
-    def _position(self) -> dict[Hashable, int]:
-        return dict(zip(self.names, range(len(self.columns)), strict=True))
-
-    @cached_property
-    def names(self) -> list[Any]:
-        """The columns, in a list: much faster than an index to take one from."""
-        return self.columns.tolist()
-
-    def column(self, position: int) -> "pd.Series[Any]":
-        values, name = self.array(position), self.names[position]
-        return pd.Series(values, self.index, self._types[position], name, copy=False)
-
-    def array(self, position: int) -> Any:
-        """``column``, without its labels."""
-        if self.is_number[position] or len(self.index) >= SHORT or position not in self._others:
-            return self._stored.column(position).array
-        return self._others[position]
-
-    @cached_property
-    def _others(self) -> dict[int, Any]:
-        """The columns that are not numbers: pandas gives them faster all together."""
-        positions = np.flatnonzero(~self.is_number)
-        pairs = self._stored.part(positions).items()
-        return dict(zip(positions.tolist(), (column.array for _, column in pairs), strict=True))
-
-    def to_frame(self) -> pd.DataFrame:
-        """A copy to hand to the user."""
-        return self._labelled(np.arange(len(self.columns))).copy()
-
     def only(self, positions: Ints) -> "Source":
         """A source with just those columns, and the same row names."""
         part = Source(self._labelled(positions))
         part._row_names = self._row_names
         return part
-
-    def _labelled(self, positions: Ints) -> pd.DataFrame:
-        frame = self._stored.part(positions).copy(deep=False)
-        frame.index, frame.columns = self.index, self.columns[positions]
-        for at in np.flatnonzero(np.isin(positions, list(self._dictionaries))).tolist():
-            frame.isetitem(at, self.as_given(positions[at], frame.iloc[:, at].array))
-        return frame
-
-    def as_given(self, position: int, values: Any) -> Any:
-        """Values of that column in the user's own dtype: an Arrow dictionary is held converted."""
-        dtype = self._dictionaries.get(position)
-        return values if dtype is None else as_dictionary(values, dtype)
 
     def numbers(self, positions: Ints, to_keep: bool = False) -> Floats:
         """Those columns (in increasing order) as the lines of a matrix, with NaN for gaps.
