@@ -112,7 +112,7 @@ def summed(
 def prepared_partition(
     prepared: PreparedTable, part: pd.DataFrame, whole: Sums | None = None
 ) -> PreparedTable:
-    """The table of one partition, encoded like the sample."""
+    """The prepared table of one partition, encoded like the sample."""
     cells, _, aside = read_rows(prepared, source := Source(part), partition=True)
     table = prepared.table.holding(cells)
     table.total_rows = rows_of_totals(source, cells.numbers, table.sums)

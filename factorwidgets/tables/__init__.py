@@ -1,1 +1,19 @@
-"""From a frame to typed, checked, encoded columns and weighted rows."""
+"""From a frame to typed, checked, encoded columns and weighted rows.
+
+``prepared.prepare`` takes a table through these modules, in this order:
+
+- ``reading``: whatever the user passed becomes a ``Source``; a misread file is refused.
+- ``columns``: the columns by position, with their ``types``, stored in a frame or a ``snapshot``.
+- ``source``: each column read on demand as ``distinct`` values, ``text``, ``numbers``, ``levels``.
+- ``sampled``: a Dask frame becomes a sample that shows every level and kind of gap.
+- ``records``: records become a table of counts, with the ``tally`` of observations behind it.
+- ``schema``: each column gets a kind and a group.
+- ``encoded``: the analysed columns become matrices of numbers, counts and level codes.
+- ``totals``: the rule for totals, which sets such rows and columns aside.
+- ``gaps``: the rule for gaps, which says what each choice of ``missing=`` does.
+- ``row_options``: the rows and the weights that the options name.
+- ``rows``: each row becomes active, supplementary or set aside, and gets its mass.
+- ``prepared``: the ``PreparedTable``, which holds the outcome of every step.
+- ``new_rows``: rows to project, and a Dask frame's partitions, are encoded in the same way.
+- ``census``: the partitions' rows and gaps are counted, to tell if a refit must read them again.
+"""

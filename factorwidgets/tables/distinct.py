@@ -65,10 +65,10 @@ def factorize_together(frame: pd.DataFrame) -> list[Distinct]:
     held = np.bitwise_or.reduce(1 << (codes + 1), axis=1) >> 1
     found: dict[int, Distinct] = {}
     for bits in np.unique(held):
-        lines, own = np.flatnonzero(held == bits), (bits >> np.arange(len(values))) & 1 > 0
-        renumbered = np.append(np.cumsum(own) - 1, -1).astype(np.int8)[codes[lines]]
+        columns, own = np.flatnonzero(held == bits), (bits >> np.arange(len(values))) & 1 > 0
+        renumbered = np.append(np.cumsum(own) - 1, -1).astype(np.int8)[codes[columns]]
         index = pd.Index(values[own], dtype=object if values.dtype == object else None)
         found |= {
-            j: Distinct(one, index) for j, one in zip(lines.tolist(), renumbered, strict=True)
+            j: Distinct(one, index) for j, one in zip(columns.tolist(), renumbered, strict=True)
         }
-    return [found[line] for line in range(len(cells))]
+    return [found[column] for column in range(len(cells))]

@@ -14,7 +14,7 @@ from ..arrays import Floats, Ints, Mask, is_sparse, largest, totals, uniform
 from ..errors import InputError, Note, quote
 from .levels import Levels
 from .schema import ColumnRules, Kind, Schema
-from .snapshot import Lines
+from .snapshot import NumberColumns
 from .source import Source
 
 
@@ -48,7 +48,7 @@ class Fuzzy(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Values for some rows. Each matrix has one line for each variable."""
+    """Values for some rows. Each matrix is of shape (n_variables, n_rows)."""
 
     numbers: Floats  # NaN for gaps
     counts: Any  # dense or CSR; blanks are 0
@@ -61,13 +61,13 @@ class Cells:
 
     @cached_property
     def sums(self) -> Floats:
-        """Of each line of numbers."""
+        """Of each column of numbers."""
         with np.errstate(invalid="ignore", over="ignore"):
             return totals(self.numbers, uniform(1.0, self.n_rows))
 
     @property
     def has_missing(self) -> Mask:
-        """Which lines hold NaN or infinity. A sum shows it several times faster than a search."""
+        """Which columns hold NaN or infinity. A sum shows it much faster than a search."""
         return ~np.isfinite(self.sums)
 
     def take(self, rows: Ints) -> "Cells":
@@ -134,11 +134,11 @@ class EncodedTable:
     def has_gaps(self) -> bool:
         return bool(self.cells.has_missing.any() or self._gappy_levels.any())
 
-    def as_numbers(self) -> tuple[Lines, Lines]:
+    def as_numbers(self) -> tuple[NumberColumns, NumberColumns]:
         """The columns that the cells hold as floats."""
         return (
-            Lines(self.cells.numbers, self.numeric, ~self.flattened),
-            Lines(self.cells.counts, self.counted, ~np.isin(self.counted, self.blanks[0])),
+            NumberColumns(self.cells.numbers, self.numeric, ~self.flattened),
+            NumberColumns(self.cells.counts, self.counted, ~np.isin(self.counted, self.blanks[0])),
         )
 
     def only_counts(self, active: Mask) -> bool:
@@ -148,12 +148,12 @@ class EncodedTable:
     def gaps(self, cells: Cells, among: Mask) -> Gaps:
         """Those of the numeric and categorical variables in ``among``."""
         finders = {
-            int(self.numeric[line]): partial(np.isnan, cells.numbers[line])
-            for line in np.flatnonzero(cells.has_missing & among[self.numeric])
+            int(self.numeric[column]): partial(np.isnan, cells.numbers[column])
+            for column in np.flatnonzero(cells.has_missing & among[self.numeric])
         }
-        for line in np.flatnonzero(self._gappy_levels & among[self.categorical]):
-            last = int(self.sizes[line]) - 1
-            finders[int(self.categorical[line])] = partial(np.equal, cells.codes[line], last)
+        for column in np.flatnonzero(self._gappy_levels & among[self.categorical]):
+            last = int(self.sizes[column]) - 1
+            finders[int(self.categorical[column])] = partial(np.equal, cells.codes[column], last)
         return Gaps(finders)
 
     def missing_levels(self, among: Mask) -> Mask:
@@ -190,28 +190,28 @@ def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str
 
 
 def _flatten(numbers: Floats, single: Mask) -> Mask:
-    """Make constant the lines that vary only by the rounding of the single precision they had."""
+    """Make constant the columns that vary only by the rounding of their single precision."""
     flat = single.copy()
     flat[flat] = _only_rounding(numbers[flat, :16])  # which rules most of them out
-    for line in np.flatnonzero(flat):
-        values = numbers[line]
-        flat[line] = _only_rounding(values[None])[0]
-        if flat[line]:
+    for column in np.flatnonzero(flat):
+        values = numbers[column]
+        flat[column] = _only_rounding(values[None])[0]
+        if flat[column]:
             np.minimum(values, np.fmin.reduce(values), out=values)  # gaps stay
     return flat
 
 
-def _only_rounding(lines: Floats) -> Mask:
-    low, high = np.fmin.reduce(lines, axis=1), np.fmax.reduce(lines, axis=1)
+def _only_rounding(columns: Floats) -> Mask:
+    low, high = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
     return ~(high > low + 4 * float(np.finfo(np.float32).eps) * np.abs(np.nan_to_num(low)))
 
 
 def refuse_infinity(cells: Cells, source: Source, positions: Ints) -> None:
     numbers = cells.numbers
-    for line in np.flatnonzero(np.isinf(largest(numbers))) if cells.has_missing.any() else ():
-        row = int(np.isinf(numbers[line]).argmax())
+    for column in np.flatnonzero(np.isinf(largest(numbers))) if cells.has_missing.any() else ():
+        row = int(np.isinf(numbers[column]).argmax())
         remedy = "Replace it with a finite number, or with NaN if it is missing."
-        raise _bad_cell(source, positions[line], row, numbers[line, row], remedy)
+        raise _bad_cell(source, positions[column], row, numbers[column, row], remedy)
 
 
 def read_counts(
@@ -224,11 +224,11 @@ def read_counts(
         return counts, (np.empty(0, np.intp), np.empty(0, np.intp))
 
     cells = sparse.coo_array(counts)
-    lines, rows = cells.coords
+    columns, rows = cells.coords
     for at in np.flatnonzero((cells.data < 0) | np.isinf(cells.data))[:1]:
         remedy = "Counts must be finite and not negative; for measurements, use PCA."
-        raise _bad_cell(source, positions[lines[at]], rows[at], cells.data[at], remedy)
+        raise _bad_cell(source, positions[columns[at]], rows[at], cells.data[at], remedy)
     blank = np.isnan(cells.data)
     cells.data = np.where(blank, 0, cells.data)
     counts = cells.tocsr() if is_sparse(counts) else cells.toarray()
-    return counts, (positions[lines[blank]], rows[blank])
+    return counts, (positions[columns[blank]], rows[blank])

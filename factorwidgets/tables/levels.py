@@ -34,9 +34,9 @@ class Levels:
     def gaps(self) -> Mask:
         return (self.codes == len(self.labels) - 1) & self.has_gaps
 
-    def moved_to(self, line: Ints) -> Self:
-        line[:] = self.codes
-        return replace(self, codes=line)
+    def moved_to(self, out: Ints) -> Self:
+        out[:] = self.codes
+        return replace(self, codes=out)
 
 
 def code_type(n_values: int) -> np.dtype[Any]:

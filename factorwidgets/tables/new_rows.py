@@ -34,14 +34,14 @@ def read_rows(
     where[used] = new.positions(names.tolist())
 
     def read(positions: Ints, reader: Any) -> Any:
-        """Read in the new table's order; give one line for each of ours."""
-        lines = np.flatnonzero(needed[positions])
-        lines = lines[np.argsort(where[positions[lines]])]
-        values = reader(where[positions[lines]])
-        if np.array_equal(lines, np.arange(len(positions))):
+        """Read in the new table's order; give one column for each of ours."""
+        columns = np.flatnonzero(needed[positions])
+        columns = columns[np.argsort(where[positions[columns]])]
+        values = reader(where[positions[columns]])
+        if np.array_equal(columns, np.arange(len(positions))):
             return values
-        spread = (np.ones(len(lines)), (lines, np.arange(len(lines))))
-        return sparse.csr_array(spread, shape=(len(positions), len(lines))) @ values
+        spread = (np.ones(len(columns)), (columns, np.arange(len(columns))))
+        return sparse.csr_array(spread, shape=(len(positions), len(columns))) @ values
 
     def complete_counts(positions: Ints) -> Any:
         counts, blanks = read_counts(new, positions, table.signed)
@@ -56,13 +56,13 @@ def read_rows(
     cells = Cells(numbers, read(table.counted, complete_counts), codes)
     refuse_infinity(cells, new, where[table.numeric])
     gaps = dict(table.gaps(cells, active & np.isin(np.arange(len(needed)), table.numeric)))
-    lines = np.flatnonzero(needed[table.categorical])
-    new.level_codes(where[table.categorical[lines]].tolist())
-    for line in lines.tolist():
-        position = int(table.categorical[line])
+    columns = np.flatnonzero(needed[table.categorical])
+    new.level_codes(where[table.categorical[columns]].tolist())
+    for column in columns.tolist():
+        position = int(table.categorical[column])
         theirs = new.levels(int(where[position]))
-        recode, unseen = _matched(table.levels[line].labels, theirs)
-        codes[line] = theirs.codes if recode is None else recode.astype(codes.dtype)[theirs.codes]
+        recode, unseen = _matched(table.levels[column].labels, theirs)
+        codes[column] = theirs.codes if recode is None else recode.astype(codes.dtype)[theirs.codes]
         if theirs.has_gaps and active[position]:
             gaps[position] = theirs.gaps
         name = table.source.names[position]

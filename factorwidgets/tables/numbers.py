@@ -1,4 +1,4 @@
-"""Columns of any type as lines of numbers, dense or sparse."""
+"""Columns of any type as numbers, dense or sparse."""
 
 import re
 from typing import Any

@@ -49,7 +49,7 @@ class PreparedTable:
         return self.table.has_gaps and bool(self.gaps_to_fill)
 
     def take(self, rows: Ints) -> "PreparedTable":
-        """The study of some of the rows. Its source is still the whole table's."""
+        """The same table with only those rows. Its source is still the whole table's."""
         table = self.table.holding(self.table.cells.take(rows))
         return replace(self, table=table, rows=self.rows.take(rows))
 

@@ -72,7 +72,7 @@ class SampledSource(Source):
                 )
         if lacking:
             wider = SampledSource(self.partitions, [*self._as_levels, *lacking])
-            wider._tallies = self._tallies  # they are the whole table's
+            wider.tallies = self.tallies  # they are the whole table's
             wider = wider.named_by(None if self._row_names is None else self._row_names.name)
             return wider.showing_levels(positions)
         for position in np.flatnonzero(self._varied & ~self.is_number).tolist():

@@ -39,7 +39,7 @@ class ColumnRules:
     active: tuple[Kind, ...]  # other kinds can only be supplementary
     numbers: Kind = Kind.NUMERIC  # what a column of numbers is, by default
     by_group: bool = False  # whether groups are weighed, and nothing else is analysed
-    computed: bool = False  # whether the counts come from a model: negative ones, and no margins
+    computed: bool = False  # whether the counts come from a model: negative ones, and no totals
     remedy: str = ""  # ends the note on the columns that cannot be active
     title: str = ""  # the method's, for messages
 

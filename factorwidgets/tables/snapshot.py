@@ -10,12 +10,12 @@ from ..arrays import Ints, Mask, as_slice, dense, is_sparse, largest
 from .types import Types
 
 
-class Lines(NamedTuple):
-    """Columns of numbers, held as lines of a dense or sparse matrix of floats."""
+class NumberColumns(NamedTuple):
+    """Columns of numbers, held in a dense or sparse matrix of shape (n_columns, n_rows)."""
 
     matrix: Any
     positions: Ints
-    exact: Mask  # the lines that are still what the columns held
+    exact: Mask  # the columns whose values are unaltered
 
 
 class Coded(NamedTuple):
@@ -51,7 +51,11 @@ class Snapshot(Stored):
     """A private copy that holds each column once. Those that were encoded are rebuilt on demand."""
 
     def __init__(
-        self, lent: Stored, types: Types, numbers: Sequence[Lines], coded: Mapping[int, Coded]
+        self,
+        lent: Stored,
+        types: Types,
+        numbers: Sequence[NumberColumns],
+        coded: Mapping[int, Coded],
     ) -> None:
         self._types = types
         self._numbers = [_castable(held, types) for held in numbers if len(held.positions)]
@@ -90,11 +94,13 @@ class Snapshot(Stored):
             levels = values.array.take(value_of_level, allow_fill=True)
         return pd.Series(levels.take(codes), dtype=dtype, name=position)
 
-    def _cast(self, held: Lines, lines: Ints) -> list[pd.DataFrame]:
+    def _cast(self, held: NumberColumns, columns: Ints) -> list[pd.DataFrame]:
         """One frame for each original type."""
         by_type: dict[Any, list[int]] = {}
-        for line, position in zip(lines.tolist(), held.positions[lines].tolist(), strict=True):
-            by_type.setdefault(self._types[position], []).append(line)
+        for column, position in zip(
+            columns.tolist(), held.positions[columns].tolist(), strict=True
+        ):
+            by_type.setdefault(self._types[position], []).append(column)
         frames = []
         for dtype, some in by_type.items():
             values = dense(held.matrix[as_slice(np.array(some))])
@@ -103,7 +109,7 @@ class Snapshot(Stored):
         return frames
 
 
-def _castable(held: Lines, types: Types) -> Lines:
+def _castable(held: NumberColumns, types: Types) -> NumberColumns:
     """Long floats, decimals and integers past 2**53 do not come back from a float."""
     exact = held.exact & types.where(_is_short_number)[held.positions]
     whole = types.where(lambda dtype: dtype.kind in "iu")[held.positions] & exact

@@ -15,7 +15,7 @@ from .columns import SHORT, Columns
 from .distinct import MOST_SHARED, Distinct, factorize, factorize_together
 from .levels import Levels, code_type, encode
 from .numbers import days, parsed, to_sparse
-from .snapshot import Coded, Lines, Snapshot
+from .snapshot import Coded, NumberColumns, Snapshot
 from .types import Types
 
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
@@ -41,11 +41,11 @@ class Source(Columns):
         self._lent = lent
         self._distinct: dict[int, Distinct] = {}
         self._tried_together: set[int] = set()
-        self._tallies: dict[int, tuple[int, int]] = {}
+        self.tallies: dict[int, tuple[int, int]] = {}
         self._readings: dict[int, text.Reading] = {}
         self._levels: dict[int, Levels] = {}
 
-    def keep(self, *numbers: Lines) -> Self:
+    def keep(self, *numbers: NumberColumns) -> Self:
         """Let go of a lent frame, copying only the columns that cannot be rebuilt.
 
         ``numbers`` are private matrices that hold some of the columns unaltered.
@@ -70,7 +70,7 @@ class Source(Columns):
         return part
 
     def numbers(self, positions: Ints, to_keep: bool = False) -> Floats:
-        """Those columns (in increasing order) as the lines of a matrix, with NaN for gaps.
+        """Those columns (in increasing order) in shape (n_columns, n_rows), with NaN for gaps.
 
         Unless it is ``to_keep``, the matrix may be a view of a lent frame.
         """
@@ -82,14 +82,14 @@ class Source(Columns):
             copy = (to_keep and self._lent) or self._types[positions[0]] != np.float64
             return self._stored.part(positions).to_numpy(float, copy).T
         numbers, real = np.empty(shape), self.is_number[positions]
-        for line in np.flatnonzero(~real).tolist():
-            position = int(positions[line])
+        for column in np.flatnonzero(~real).tolist():
+            position = int(positions[column])
             read = days if self.reading(position).content == "dates" else parsed
-            numbers[line] = read(self.column(position))
-        lines = np.flatnonzero(real)
-        for some in chunks(len(lines), shape[1]):
-            dtype = None if self._types.one_plain(own := positions[lines[some]]) else float
-            numbers[as_slice(lines[some])] = self._stored.part(own).to_numpy(dtype).T
+            numbers[column] = read(self.column(position))
+        columns = np.flatnonzero(real)
+        for some in chunks(len(columns), shape[1]):
+            dtype = None if self._types.one_plain(own := positions[columns[some]]) else float
+            numbers[as_slice(columns[some])] = self._stored.part(own).to_numpy(dtype).T
         return numbers
 
     def counts(self, positions: Ints, to_keep: bool = False) -> Floats | sparse.csr_array:
@@ -136,15 +136,15 @@ class Source(Columns):
         return self.levels(position)
 
     def level_codes(self, positions: Sequence[int]) -> Ints:
-        """Those columns' codes as the lines of a matrix, which becomes their only copy."""
+        """Those columns' codes in shape (n_columns, n_rows); this becomes their only copy."""
         known = self._levels
         sizes = (len(known[j].labels if j in known else self.distinct(j).values) for j in positions)
         codes = np.empty((len(positions), len(self.index)), code_type(max(sizes, default=0)))
-        for line, j in zip(codes, positions, strict=True):
+        for out, j in zip(codes, positions, strict=True):
             if j in known:
-                known[j] = known[j].moved_to(line)
+                known[j] = known[j].moved_to(out)
             else:
-                known[j] = encode(self.names[j], self._types[j], *self.distinct(j), out=line)
+                known[j] = encode(self.names[j], self._types[j], *self.distinct(j), out=out)
         return codes
 
     def distinct(self, position: int) -> Distinct:
@@ -171,9 +171,9 @@ class Source(Columns):
 
     def tally(self, position: int) -> tuple[int, int]:
         """That column's number of distinct values, and of filled cells."""
-        if position not in self._tallies:
-            self._tallies[position] = self._tally(position)
-        return self._tallies[position]
+        if position not in self.tallies:
+            self.tallies[position] = self._tally(position)
+        return self.tallies[position]
 
     def _tally(self, position: int) -> tuple[int, int]:
         codes, values = self.distinct(position)

@@ -21,7 +21,7 @@ from .source import Source
 _WORDS = re.compile(r"(?i)\s*(grand |sub-?|row |column )?(totals?|all|sum)\s*:?\s*")
 _MOST_LABELS = 20_000  # in a longer table of numbers, a total is looked for at the ends
 _MOST_TEXTS = 100  # the columns in which its label is looked for
-_MOST_SEARCHED = 300  # beyond this many lines, only a sum of all the others is looked for
+_MOST_SEARCHED = 300  # beyond this many rows or columns, only a sum of all the others is looked for
 
 
 def set_totals_aside(table: EncodedTable) -> None:
@@ -65,16 +65,17 @@ def _notes(what: str, names: "pd.Index[Any]", found: Mask, suspects: Mask) -> It
 
 
 def _find_totals(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
-    """The lines of ``counts`` that are labelled totals, and others that look like totals.
+    """The rows of ``counts`` that are labelled totals, and others that look like totals.
 
-    A total is the sum of all the other lines, of the first ones, or of those just before it.
+    A total is the sum of all the other rows, of the first ones, or of those just before it.
+    Pass the transpose to find columns.
     """
     totals = np.asarray(counts.sum(axis=1))
     labelled = np.logical_or.reduce([_is_labelled(one) for one in labels])
     found, suspects = np.zeros((2, len(totals)), dtype=bool)
-    for line in np.flatnonzero(labelled).tolist():
-        found[line] = _is_a_sum(counts, totals, line, ~labelled, labelled=True)
-        suspects[line] = totals[line] > 1.5 * totals[~labelled].max(initial=0)
+    for row in np.flatnonzero(labelled).tolist():
+        found[row] = _is_a_sum(counts, totals, row, ~labelled, labelled=True)
+        suspects[row] = totals[row] > 1.5 * totals[~labelled].max(initial=0)
     kept = totals * ~found
     ends, slack = np.cumsum(kept) - kept, 1e-9 * totals
     searched = np.abs(2 * totals - kept.sum()) <= slack
@@ -84,8 +85,8 @@ def _find_totals(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
             ends >= totals - slack
         )
     searched &= (totals > 0) & ~labelled
-    for line in np.flatnonzero(searched).tolist():
-        suspects[line] = _is_a_sum(counts, totals, line, ~found & (totals > 0), labelled=False)
+    for row in np.flatnonzero(searched).tolist():
+        suspects[row] = _is_a_sum(counts, totals, row, ~found & (totals > 0), labelled=False)
     return found, suspects & ~found
 
 
@@ -94,7 +95,7 @@ def labelled_rows(source: Source) -> list[int]:
     texts = [source.array(j) for j in np.flatnonzero(~source.is_number)[:_MOST_TEXTS].tolist()]
     named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
     rows = range(len(source.index))
-    ends = {*rows[:1], *rows[-2:], *named[:3].tolist()}  # a blank line may follow the total
+    ends = {*rows[:1], *rows[-2:], *named[:3].tolist()}  # a blank row may follow the total
     return [
         row
         for row in sorted(ends)
@@ -125,17 +126,17 @@ def _is_labelled(labels: "pd.Index[Any]") -> Mask:
     return found
 
 
-def _is_a_sum(counts: Any, totals: Floats, line: int, among: Mask, labelled: bool) -> bool:
+def _is_a_sum(counts: Any, totals: Floats, row: int, among: Mask, labelled: bool) -> bool:
     """Under its label, a total may be rounded, and may not apply to a few cells, such as a mean."""
     others = np.flatnonzero(among)
-    others = others[others != line]
-    before, own, slack = others[others < line], dense(counts[[line]])[0], 1e-9
+    others = others[others != row]
+    before, own, slack = others[others < row], dense(counts[[row]])[0], 1e-9
     if labelled and ((own != np.rint(own)).any() or (totals != np.rint(totals)).any()):
         slack = 0.03
-    runs = [others] if labelled or np.isclose(totals[others].sum(), totals[line], slack, 0) else []
+    runs = [others] if labelled or np.isclose(totals[others].sum(), totals[row], slack, 0) else []
     for side in (before, before[::-1]):
-        gaps = np.abs(np.cumsum(totals[side]) - totals[line])
-        if len(gaps) and gaps.min() <= slack * totals[line]:
+        gaps = np.abs(np.cumsum(totals[side]) - totals[row])
+        if len(gaps) and gaps.min() <= slack * totals[row]:
             runs.append(side[: gaps.argmin() + 1])
     for run in runs:
         if len(run) >= 3 - labelled:
