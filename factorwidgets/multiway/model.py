@@ -14,7 +14,8 @@ from ..explorer.scene import SceneBuilder
 from ..options import Options
 from ..tables.gaps import complete_records
 from ..tables.reading import check_header, to_source
-from ..tables.records import record_weights, refuse_unweighted_cells
+from ..tables.records import refuse_unweighted_cells
+from ..tables.row_options import kept_weights
 from ..tables.source import Source
 from ..tables.tally import Tally, tally
 
@@ -62,7 +63,7 @@ def observe(
         raise InputError(f"The variables must differ, and they are {listing(names)}.")
     rows, notes = complete_records(source, positions)
     variables = [source.levels(position) for position in positions.tolist()]
-    weights = record_weights(source, options, rows)
+    weights = kept_weights(source, options, rows)
     if not options.weighted and cells_possible and rows.any():
         refuse_unweighted_cells(source, positions, rows)
     if not np.any(math.prod((one > 0 for one in weights if one is not None), start=rows[rows])):

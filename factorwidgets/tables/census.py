@@ -37,9 +37,8 @@ class Census(GapCounts):
         """Whether the rows surely weigh what they did. A toggle only changes that through gaps."""
         new, old = prepared.options, earlier.options
         same_weights = (new.freq_weights, new.weights) == (old.freq_weights, old.weights)
-        if prepared.table is not earlier.table or not same_weights:
-            return False
-        return self.same_rows_aside(new, prepared.active, old, earlier.active)
+        same = same_weights and prepared.table is earlier.table
+        return same and self.same_rows_aside(new, prepared.active, old, earlier.active)
 
     def refuse_weightless_levels(self, sample: PreparedTable, shares: Floats) -> None:
         """A level that only rows of weight 0 hold lies at their mean, so all must be at hand."""

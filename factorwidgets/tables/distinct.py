@@ -68,7 +68,6 @@ def factorize_together(frame: pd.DataFrame) -> list[Distinct]:
         columns, own = np.flatnonzero(held == bits), (bits >> np.arange(len(values))) & 1 > 0
         renumbered = np.append(np.cumsum(own) - 1, -1).astype(np.int8)[codes[columns]]
         index = pd.Index(values[own], dtype=object if values.dtype == object else None)
-        found |= {
-            j: Distinct(one, index) for j, one in zip(columns.tolist(), renumbered, strict=True)
-        }
+        for column, one in zip(columns.tolist(), renumbered, strict=True):
+            found[column] = Distinct(one, index)
     return [found[column] for column in range(len(cells))]

@@ -183,10 +183,8 @@ class EncodedTable:
 
 
 def _bad_cell(source: Source, position: int, row: int, value: float, remedy: str) -> InputError:
-    return InputError(
-        f"Column {quote(source.columns[position])} holds {value:g} in row {source.row_name(row)}. "
-        f"{remedy}"
-    )
+    name = quote(source.columns[position])
+    return InputError(f"Column {name} holds {value:g} in row {source.row_name(row)}. {remedy}")
 
 
 def _flatten(numbers: Floats, single: Mask) -> Mask:

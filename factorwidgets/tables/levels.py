@@ -64,24 +64,16 @@ def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out
             out[rows] = found.level_of_value.take(codes[rows])
     notes = []
     if found.twins:
-        notes.append(
-            Note(
-                f"Levels of {quote(name)} differ only in case or by a full stop, and stay apart: "
-                f"{listing(found.twins)}. If they mean the same, merge them with .replace()."
-            )
-        )
+        twins = f"differ only in case or by a full stop, and stay apart: {listing(found.twins)}"
+        remedy = "If they mean the same, merge them with .replace()."
+        notes.append(Note(f"Levels of {quote(name)} {twins}. {remedy}"))
     if found.unused:
         # They are not named: they can come from rows that were filtered out to keep them private.
         unused = f"Unused levels of {quote(name)} left out, {found.unused:,} in all."
         notes.append(Note(unused, warns=False))
-    return Levels(
-        codes=out,
-        labels=[*found.kept, MISSING] if found.has_gaps else list(found.kept),
-        has_gaps=found.has_gaps,
-        ordered=bool(dtype.ordered) if declared else found.numbers,
-        notes=tuple(notes),
-        value_of_level=found.value_of_level,
-    )
+    labels = [*found.kept, MISSING] if found.has_gaps else list(found.kept)
+    ordered = bool(dtype.ordered) if declared else found.numbers
+    return Levels(out, labels, found.has_gaps, ordered, tuple(notes), found.value_of_level)
 
 
 class _Order(NamedTuple):

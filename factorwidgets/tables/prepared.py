@@ -64,9 +64,8 @@ class PreparedTable:
 
     def imputes_like(self, other: "PreparedTable") -> bool:
         """Whether the same rows would get the same imputed values in both, or none in either."""
-        if not (self.imputes or other.imputes):
-            return True
-        return self.options.redone_since(other.options) <= {"signs"}
+        neither = not (self.imputes or other.imputes)
+        return neither or self.options.redone_since(other.options) <= {"signs"}
 
     @property
     def chosen_supplementary(self) -> Mask:
@@ -174,8 +173,7 @@ def _exclude_levels(table: EncodedTable, options: Options) -> Mask:
     for name, level in options.get("exclude", ()):
         position = table.source.positions([name])[0]
         if position not in table.categorical:
-            names = table.source.columns[table.categorical]
-            raise unknown("categorical variable", name, names)
+            raise unknown("categorical variable", name, table.source.columns[table.categorical])
         labels = table.source.levels(int(position)).labels
         spelt = [str(label) for label in labels]
         if level not in labels and str(level).strip() not in spelt:

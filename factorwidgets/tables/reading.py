@@ -74,10 +74,8 @@ def grouped(data: Any, keyed: bool = False) -> tuple[Any, dict[Hashable, Group]]
         for name in data.keys() - frames.keys():
             frames[name] = _sparse_frame(name, data[name], index)
         table, groups = _side_by_side({name: frames[name] for name in data}, keyed)
-        counts = {
-            name: Group(groups[name].columns, "counts") for name in data if is_sparse(data[name])
-        }
-        return table, groups | counts
+        thin = (name for name in data if is_sparse(data[name]))
+        return table, groups | {name: Group(groups[name].columns, "counts") for name in thin}
     columns: dict[Hashable, list[Hashable]] = {}
     if isinstance(getattr(data, "columns", None), pd.MultiIndex) and data.columns.nlevels == 2:
         for name in data.columns.tolist():

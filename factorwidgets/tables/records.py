@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..arrays import Floats, Ints, Mask, count
+from ..arrays import Ints, Mask, count
 from ..errors import InputError, Note, listing, quote
 from ..options import Options
 from .gaps import nonresponse, records_to_cross
-from .row_options import both_weights
+from .row_options import kept_weights
 from .schema import ColumnRules, Kind, Schema
 from .source import Source, SparseSource
 from .tally import Tally, tally
@@ -54,7 +54,7 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     i, index = _crossed(source, positions[: len(rows)], kept)
     j, header = _crossed(source, positions[len(rows) :], kept)
     shape = len(index), len(header)
-    found, more = tally(i * shape[1] + j, shape, *record_weights(source, options, kept))
+    found, more = tally(i * shape[1] + j, shape, *kept_weights(source, options, kept))
     table = sparse.coo_array((found.amounts, (i, j)), shape=shape).tocsr()
     if not options.weighted:
         refuse_unweighted_cells(source, positions, kept)
@@ -66,14 +66,6 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     counted.observations = found
     counted.nonresponse = nonresponse(index, options), nonresponse(header, options)
     return counted, notes + more
-
-
-def record_weights(
-    source: Source, options: Options, rows: Mask
-) -> tuple[Floats | None, Floats | None]:
-    """The ``freq_weights`` and the ``weights`` of those rows; None for those not given."""
-    both = [None if one is None else one[rows] for one in both_weights(source, options, rows)]
-    return both[0], both[1]
 
 
 def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None:
@@ -120,8 +112,7 @@ def refuse_long_form(source: Source, schema: Schema, options: Options, rules: Co
 
 
 def _named_like_counts(source: Source, positions: Ints) -> list[int]:
-    pairs = zip(positions.tolist(), source.columns[positions].tolist(), strict=True)
-    return [position for position, name in pairs if _COUNT_NAME.fullmatch(str(name))]
+    return [j for j in positions.tolist() if _COUNT_NAME.fullmatch(str(source.names[j]))]
 
 
 def _are_cells(source: Source, factors: Ints, position: int) -> bool:
@@ -138,8 +129,7 @@ def _are_cells(source: Source, factors: Ints, position: int) -> bool:
 
 
 def _long_form_error(source: Source, candidates: Ints, otherwise: str) -> InputError:
-    names = source.columns[candidates].tolist()
-    name = next((name for name in names if _COUNT_NAME.fullmatch(str(name))), names[-1])
+    name = source.names[[*_named_like_counts(source, candidates), candidates[-1]][0]]
     return InputError(
         f"Each combination of levels occurs once, so the rows look like cells of a table, with "
         f"their counts in {quote(name)}. If so, pass freq_weights={quote(name)}; if each row is "

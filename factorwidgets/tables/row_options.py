@@ -11,6 +11,8 @@ from ..errors import InputError, listing, quote, unknown
 from ..options import Options
 from .source import Source
 
+Weights = Floats | None  # None if the option is not given
+
 
 def choose_rows(source: Source, choice: Any) -> Mask:
     """The rows meant by labels or a mask, as ``row_choice`` gives them."""
@@ -43,12 +45,18 @@ def as_choice(source: Source, rows: Mask) -> list[Any] | Mask:
     return labels if named and np.array_equal(choose_rows(source, tuple(labels)), rows) else rows
 
 
-def both_weights(source: Source, options: Options, needed: Mask) -> list[Floats | None]:
+def both_weights(source: Source, options: Options, needed: Mask) -> list[Weights]:
     """The ``freq_weights`` and the ``weights``."""
     return [read_weights(source, options[one], one, needed) for one in ("freq_weights", "weights")]
 
 
-def read_weights(source: Source, given: Any, option: str, needed: Mask | None) -> Floats | None:
+def kept_weights(source: Source, options: Options, kept: Mask) -> tuple[Weights, Weights]:
+    """``both_weights``, of those rows alone."""
+    first, second = (w if w is None else w[kept] for w in both_weights(source, options, kept))
+    return first, second
+
+
+def read_weights(source: Source, given: Any, option: str, needed: Mask | None) -> Weights:
     """Weights from a column, a Series or an array; 0 outside ``needed``, or else where unusable."""
     if given is None:
         return None

@@ -85,10 +85,8 @@ class RowRoles:
 
     def take(self, rows: Ints) -> "RowRoles":
         amounts = (self.frequency, self.sampling, self.row_totals)
-        frequency, sampling, row_totals = (None if one is None else one[rows] for one in amounts)
-        return RowRoles(
-            self.supplementary[rows], self.aside[rows], frequency, sampling, row_totals, []
-        )
+        frequency, sampling, totals = (None if one is None else one[rows] for one in amounts)
+        return RowRoles(self.supplementary[rows], self.aside[rows], frequency, sampling, totals, [])
 
     @property
     def total(self) -> float:
@@ -151,12 +149,9 @@ def _unequal_roles(
             supplementary |= zero
 
     if frequency is not None and frequency.sum() < 0.999 * count(frequency):
-        notes.append(
-            Note(
-                f"freq_weights sum to {frequency.sum():.3g}, less than one for each row, so they "
-                "cannot be numbers of observations. For relative weights, use weights=."
-            )
-        )
+        found = f"freq_weights sum to {frequency.sum():.3g}, less than one for each row, so they"
+        remedy = "For relative weights, use weights=."
+        notes.append(Note(f"{found} cannot be numbers of observations. {remedy}"))
     row_totals = _row_totals(table, active, supplementary, aside, notes) if counting else None
     return RowRoles(supplementary & ~aside, aside, frequency, sampling, row_totals, notes)
 
@@ -172,8 +167,7 @@ def _row_totals(
     row_totals = by_table.sum(axis=0)
     none = (row_totals == 0) & ~aside
     if none.any() and table.only_counts(active):
-        zero = none & (np.ones(len(live)) @ counts == 0)
-        if zero.any():
+        if (zero := none & (np.ones(len(live)) @ counts == 0)).any():
             rows = plural(zero.sum(), "row")
             notes.append(Note(f"Set aside {rows} with no counts: {source.row_listing(zero)}."))
         aside |= zero

@@ -153,12 +153,9 @@ def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
 def _gaps(source: Source, position: int, drawn: Mask) -> Mask:
     """A column's gaps. Among numbers stored as text, a blank is one."""
     column = source.column(position)
-    if (
-        source.is_number[position]
-        or text.read(pd.Index(column[drawn].dropna())).content != "numbers"
-    ):
-        return column.isna().to_numpy()
-    return (column.isna() | (column.astype(str).str.strip() == "")).to_numpy()
+    is_text = not source.is_number[position]
+    parsed = is_text and text.read(pd.Index(column[drawn].dropna())).content == "numbers"
+    return (column.isna() | (parsed and text.are_blank(column))).to_numpy()
 
 
 def _unshown(codes: Ints | Mask, drawn: Mask) -> Ints:
@@ -182,9 +179,7 @@ def refuse_row_options(options: Options) -> None:
                 "The weights of a Dask frame must be one of its columns. Add them with .assign(), "
                 "and pass that column's name."
             )
-    for refused, what in (
-        (any(group.kind == "counts" for group in options.groups.values()), "A group of counts"),
-        (len(options.supplementary_rows), "supplementary_rows"),
-    ):
-        if refused:
-            raise needs_memory(what)
+    if any(group.kind == "counts" for group in options.groups.values()):
+        raise needs_memory("A group of counts")
+    if len(options.supplementary_rows):
+        raise needs_memory("supplementary_rows")

@@ -105,10 +105,8 @@ def infer_schema(source: Source, options: Options, rules: ColumnRules) -> Schema
         elif content in ("levels", "number levels"):
             kinds[position] = Kind.CATEGORICAL
         remarks[content].append(position)
-    candidates = np.flatnonzero(numbers & ~named)
-    for position, name in zip(
-        candidates.tolist(), source.columns[candidates].tolist(), strict=True
-    ):
+    for position in np.flatnonzero(numbers & ~named).tolist():
+        name = source.names[position]
         if isinstance(name, str) and _IDENTIFIER.search(name) and _is_serial(source, position):
             numbers[position] = False
             remarks["names"].append(position)
@@ -125,12 +123,8 @@ def infer_schema(source: Source, options: Options, rules: ColumnRules) -> Schema
     ]
     if remarks["number levels"] and rules.numbers != Kind.CATEGORICAL:
         columns = listing(source.columns[remarks["number levels"]])
-        notes.append(
-            Note(
-                f"Whole numbers stored as text are read as levels: {columns}. Name them in "
-                "numeric= if they are quantities."
-            )
-        )
+        found = f"Whole numbers stored as text are read as levels: {columns}."
+        notes.append(Note(f"{found} Name them in numeric= if they are quantities."))
     if unused.any():
         columns = listing(source.columns[unused])
         notes.append(Note(f"Columns in no group are not analysed: {columns}.", warns=False))
@@ -139,10 +133,8 @@ def infer_schema(source: Source, options: Options, rules: ColumnRules) -> Schema
         name = quote(source.names[position])
         notes.append(Note(f"To name the rows by {name}, pass row_labels={name}.", warns=False))
         break
-    always_supplementary = (kinds != Kind.ASIDE) & (
-        ~np.isin(kinds, rules.active) | source.nonresponse[1]
-    )
-    return Schema(kinds, groups, group_of, always_supplementary, notes)
+    never_active = ~np.isin(kinds, rules.active) | source.nonresponse[1]
+    return Schema(kinds, groups, group_of, (kinds != Kind.ASIDE) & never_active, notes)
 
 
 def _resolve_groups(
@@ -201,8 +193,8 @@ def _declared_kinds(
         if declared in (None, "mixed"):
             continue
         kind = Kind[str(declared).upper()]
-        other = np.array([Kind.CATEGORICAL] if kind != Kind.CATEGORICAL else [Kind.NUMERIC])
-        if len(clash := positions[np.isin(kinds[positions], other)]):
+        other = Kind.NUMERIC if kind == Kind.CATEGORICAL else Kind.CATEGORICAL
+        if len(clash := positions[kinds[positions] == other]):
             raise InputError(
                 f"Group {quote(name)} is {declared}, but {listing(source.columns[clash])} is given "
                 "another type in numeric= or categorical=. Make the group 'mixed'."

@@ -72,9 +72,8 @@ class Snapshot(Stored):
     def part(self, positions: Ints) -> pd.DataFrame:
         pieces: list[Any] = [self._decoded(j) for j in positions.tolist() if j in self._coded]
         for held in self._numbers:
-            pieces += self._cast(
-                held, np.flatnonzero(held.exact & np.isin(held.positions, positions))
-            )
+            wanted = held.exact & np.isin(held.positions, positions)
+            pieces += self._cast(held, np.flatnonzero(wanted))
         if len(copied := np.flatnonzero(np.isin(self._copied, positions))) or not pieces:
             pieces.append(super().part(copied))
         return pd.DataFrame(pieces[0]) if len(pieces) == 1 else pd.concat(pieces, axis=1)[positions]

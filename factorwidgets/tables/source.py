@@ -103,10 +103,7 @@ class Source(Columns):
                     f"Sparse counts must be filled with 0, unlike {quote(self.columns[position])}."
                 )
         columns: Any = self._stored.part(positions[thin])
-        parts: list[Any] = [
-            columns.sparse.to_coo().T,
-            sparse.csr_array(self.numbers(positions[~thin])),
-        ]
+        parts: list[Any] = [columns.sparse.to_coo().T, self.numbers(positions[~thin])]
         matrix: Any = sparse.vstack([sparse.csr_array(part, dtype=float) for part in parts], "csr")
         return matrix[np.argsort(np.argsort(~thin, kind="stable"))]
 
@@ -129,10 +126,8 @@ class Source(Columns):
         """``levels``, for a column that was named as a variable of a table of counts."""
         reading = self.reading(position)
         if reading.content == "number text" and reading.number is not None:
-            name = self.columns[position]
-            raise text.number_text_error(
-                name, reading.number, reading.marker, "give it the category type"
-            )
+            name, remedy = self.names[position], "give it the category type"
+            raise text.number_text_error(name, reading.number, reading.marker, remedy)
         return self.levels(position)
 
     def level_codes(self, positions: Sequence[int]) -> Ints:
@@ -223,12 +218,9 @@ class Source(Columns):
     def names_rows(self, position: int) -> bool:
         """Whether that column is text that differs on every row."""
         dtype = self._types[position]
-        return (
-            not isinstance(dtype, pd.CategoricalDtype)
-            and dtype.kind != "b"
-            and self.reading(position).content in ("levels", "names")
-            and self.is_key(position)
-        )
+        if isinstance(dtype, pd.CategoricalDtype) or dtype.kind == "b":
+            return False
+        return self.reading(position).content in ("levels", "names") and self.is_key(position)
 
     def name_columns(self) -> Iterator["pd.Index[Any]"]:
         """The columns of text that differ on every row."""

@@ -101,6 +101,11 @@ def is_blank(value: object) -> bool:
     return isinstance(value, str) and not value.strip()
 
 
+def are_blank(column: "pd.Series[Any]") -> "pd.Series[bool]":
+    """``is_blank`` for a whole column, at the speed of its string type."""
+    return column.astype(str).str.strip() == ""
+
+
 def is_marker(word: str | None) -> bool:
     """Whether a word is a usual way to write that a value is missing."""
     return word is not None and word.lower() in _MARKERS

@@ -81,9 +81,8 @@ def _find_totals(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
     searched = np.abs(2 * totals - kept.sum()) <= slack
     if len(totals) <= _MOST_SEARCHED:  # the sums of the runs that start the table, or end here
         runs = np.hstack([np.broadcast_to(ends, (len(ends),) * 2), ends[:, None] - ends])
-        searched |= (np.abs(runs - totals[:, None]) <= slack[:, None]).any(axis=1) & (
-            ends >= totals - slack
-        )
+        matched = (np.abs(runs - totals[:, None]) <= slack[:, None]).any(axis=1)
+        searched |= matched & (ends >= totals - slack)
     searched &= (totals > 0) & ~labelled
     for row in np.flatnonzero(searched).tolist():
         suspects[row] = _is_a_sum(counts, totals, row, ~found & (totals > 0), labelled=False)
@@ -92,15 +91,12 @@ def _find_totals(counts: Any, *labels: "pd.Index[Any]") -> tuple[Mask, Mask]:
 
 def labelled_rows(source: Source) -> list[int]:
     """The rows of a table of numbers that go by the name of a total."""
-    texts = [source.array(j) for j in np.flatnonzero(~source.is_number)[:_MOST_TEXTS].tolist()]
+    positions = np.flatnonzero(~source.is_number)[:_MOST_TEXTS].tolist()
+    texts = [source.index, *map(source.array, positions)]
     named = np.flatnonzero(_is_labelled(source.index[:_MOST_LABELS]))
     rows = range(len(source.index))
     ends = {*rows[:1], *rows[-2:], *named[:3].tolist()}  # a blank row may follow the total
-    return [
-        row
-        for row in sorted(ends)
-        if any(_WORDS.fullmatch(str(labels[row])) for labels in (source.index, *texts))
-    ]
+    return [row for row in sorted(ends) if any(_WORDS.fullmatch(str(one[row])) for one in texts)]
 
 
 def rows_of_totals(source: Source, numbers: Floats, sums: Floats | None) -> Mask:
@@ -120,9 +116,7 @@ def _is_labelled(labels: "pd.Index[Any]") -> Mask:
     for level in range(labels.nlevels):
         names = labels.get_level_values(level)
         if names.dtype.kind not in "iufbMm":
-            found |= [
-                isinstance(name, str) and bool(_WORDS.fullmatch(name)) for name in names.tolist()
-            ]
+            found |= [isinstance(n, str) and bool(_WORDS.fullmatch(n)) for n in names.tolist()]
     return found
 
 
