@@ -242,7 +242,7 @@ class Source(Columns):
             if self.reading(position).content == "objects":
                 raise InputError(f"Column {quote(name)} cannot name the rows. Convert it to text.")
             values = self.column(position).convert_dtypes().to_numpy(object, copy=True)
-            blank = pd.isna(values) | np.isin(values.astype(str), ["", " "])
+            blank = pd.isna(values) | np.fromiter(map(text.is_blank, values), bool)
             values[blank] = self.index.to_flat_index()[blank]
             other._row_names = pd.Index(values, name=name, tupleize_cols=False).infer_objects()
         return other
