@@ -142,10 +142,11 @@ class GapCounts:
             which = "missing values" if options.missing == "drop" else "no active value"
             notes.append(Note(f"Set aside {plural(self.unusable, 'row')} with {which}."))
         names, categorical = table.source.columns, set(table.categorical.tolist())
+        answers = gaps_are_answers(options)
         fates: dict[tuple[str, str], list[int]] = {}
         for j in sorted(counts := self.gaps):
             what, fate = "missing number", "replaced by the column's mean"
-            if not gaps_are_answers(options):
+            if not answers:
                 fate = "left out of the supplementary column's correlations"
             if j in categorical:
                 what, fate = "missing answer", "kept as the level '(missing)'"
@@ -188,12 +189,15 @@ def count_gaps(table: EncodedTable, options: Options, active: Mask, aside: Mask)
     gaps, unusable_gaps = Counter[int](), Counter[int]()
     to_impute, others = np.zeros((2, len(aside)), np.min_scalar_type(len(active)))
     for j, gap in every.items():
-        gaps[j], unusable_gaps[j] = count(gap) - count(gap[apart]), count(gap[unusable])
+        if found := count(gap) - (count(gap[apart]) if len(apart) else 0):
+            gaps[j] = found
+        if len(unusable) and (found := count(gap[unusable])):
+            unusable_gaps[j] = found
         by_row = to_impute if imputed[j] else others
         by_row += gap
     to_impute[apart] = others[apart] = 0
     heavy = count(to_impute >= HEAVILY_IMPUTED * count(active))
-    return GapCounts(len(unusable), +unusable_gaps, +gaps, int((to_impute + others).max()), heavy)
+    return GapCounts(len(unusable), unusable_gaps, gaps, int((to_impute + others).max()), heavy)
 
 
 def _usable_records(
