@@ -1,6 +1,6 @@
 """Where a source's columns are stored: in a frame, or in the arrays that were encoded from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,11 +51,7 @@ class Snapshot(Stored):
     """A private copy that holds each column once. Those that were encoded are rebuilt on demand."""
 
     def __init__(
-        self,
-        lent: Stored,
-        types: Types,
-        numbers: Sequence[NumberColumns],
-        coded: Mapping[int, Coded],
+        self, lent: Stored, types: Types, numbers: Sequence[NumberColumns], coded: dict[int, Coded]
     ) -> None:
         self._types = types
         self._numbers = [_castable(held, types) for held in numbers if len(held.positions)]
@@ -96,10 +92,8 @@ class Snapshot(Stored):
     def _cast(self, held: NumberColumns, columns: Ints) -> list[pd.DataFrame]:
         """One frame for each original type."""
         by_type: dict[Any, list[int]] = {}
-        for column, position in zip(
-            columns.tolist(), held.positions[columns].tolist(), strict=True
-        ):
-            by_type.setdefault(self._types[position], []).append(column)
+        for column in columns.tolist():
+            by_type.setdefault(self._types[held.positions[column]], []).append(column)
         frames = []
         for dtype, some in by_type.items():
             values = dense(held.matrix[as_slice(np.array(some))])

@@ -39,8 +39,6 @@ class Types:
 
 
 def is_real(dtype: Any) -> bool:
-    if isinstance(dtype, pd.CategoricalDtype):
-        return False
     return pd.api.types.is_numeric_dtype(dtype) and dtype.kind not in "bc"
 
 
