@@ -285,7 +285,9 @@ class Analysis(Pipeline):
         used = self.n_components if n_axes is None else whole_number(n_axes, "n_axes")
         tree = self._once(("tree", used), lambda: Tree(self._with_all_rows("cluster", used), used))
         key = (tree, n_clusters, consolidate)
-        return self._once(key, lambda: Clustering(self, tree, n_clusters, consolidate))
+        return self._once(
+            key, lambda: Clustering(self._solution, tree, n_clusters, consolidate, self._plots)
+        )
 
     def bootstrap(self, n: int = 200, seed: int = 0) -> Bootstrap:
         """Confidence regions, from analyses of resampled rows or, for counts, of cells.
@@ -303,7 +305,7 @@ class Analysis(Pipeline):
         ['x', 'y', 'major', 'minor', 'angle']
         """
         self._of_data("bootstrap").whole("bootstrap")
-        make = partial(Bootstrap, self, n, seed, self._resampled, self._tested)
+        make = partial(Bootstrap, self, n, seed, self._resampled, self._tested, self._plots)
         return self._once(("bootstrap", n, seed), make)
 
     def test_axes(self, n: int = 200, seed: int = 0, alpha: float = 0.05) -> AxesTest:
@@ -331,7 +333,7 @@ class Analysis(Pipeline):
     ) -> AxesTest:
         """By default, on a smaller sample of a large table; of a Dask frame, on its sample."""
         self._of_data("The test")
-        test = partial(permutation_test, self, n, seed, alpha, budget)
+        test = partial(permutation_test, self, n, seed, alpha, budget, self._plots)
         return self._once(("axes", n, seed, alpha, budget), test)
 
     def _with_all_rows(self, what: str, n_axes: int) -> Solution:
@@ -439,7 +441,14 @@ class Analysis(Pipeline):
     @cached_property  # completion would read a plain property's type, which lists no chart
     def plot(self) -> Plots:
         """Its Altair charts, one method for each."""
-        return Plots(self, self.charts())
+        return self._plots()
+
+    def _plots(self, **given: Any) -> Plots:
+        """With a ``bootstrap``'s regions, an ``axes_test``'s thresholds, or a ``clustering``."""
+        if "clustering" not in given:
+            return Plots(self, self.charts(), **given)
+        charts = [catalogue.DENDROGRAM, *(one for one in self.charts() if one.name == "rows")]
+        return Plots(self, charts, {"color": "(cluster)"}, **given)
 
     @property
     def page(self) -> Any:

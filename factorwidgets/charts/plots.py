@@ -55,14 +55,6 @@ class Plots:
         self._analysis, self._settings, self._given = analysis, settings, given
         self._charts = {chart.name: chart for chart in charts}
 
-    def including(self, **given: Any) -> "Plots":
-        """The same charts with a ``bootstrap``'s regions, or an ``axes_test``'s thresholds."""
-        return Plots(self._analysis, self._charts.values(), **given)
-
-    def of_clusters(self, clustering: Any) -> "Plots":
-        charts = [DENDROGRAM, *(one for one in self._charts.values() if one.name == "rows")]
-        return Plots(self._analysis, charts, {"color": "(cluster)"}, clustering=clustering)
-
     def __dir__(self) -> list[str]:
         return list(self._charts)
 

@@ -148,8 +148,9 @@ class Bootstrap:
         seed: int,
         solve: Callable[[PreparedTable], FactorResult],
         test_axes: Callable[[], AxesTest],
+        plots: Callable[..., Any],
     ) -> None:
-        solution, self._solve = analysis.solution, solve
+        solution, self._solve, self._plots = analysis.solution, solve, plots
         rng = generator(solution.prepared, n, seed)
         self._analysis, self.n = analysis, n
         k = solution.axes.n_axes
@@ -292,7 +293,7 @@ class Bootstrap:
     @cached_property
     def plot(self) -> Any:
         """The analysis's charts, with confidence regions on its maps."""
-        return self._analysis.plot.including(bootstrap=self)
+        return self._plots(bootstrap=self)
 
     def __repr__(self) -> str:
         return f"Bootstrap of {self.n:,} resamples\n\n{self.axes.round(3)}"

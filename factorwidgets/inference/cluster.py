@@ -10,7 +10,6 @@ import pandas as pd
 from ..arrays import Floats, Ints, ratio
 from ..core.solution import Solution
 from ..errors import InputError, quote
-from ..results.declare import FactorResult
 from ..results.points import dimensions
 from ..tables.encoded import Cells
 from . import kmeans, tails, ward
@@ -67,9 +66,9 @@ class Clustering:
     """
 
     def __init__(
-        self, analysis: FactorResult, tree: Tree, n_clusters: int | None, consolidate: bool
+        self, solution: Solution, tree: Tree, n_clusters: int | None, consolidate: bool, plots: Any
     ) -> None:
-        self._analysis, self._solution, self.tree = analysis, analysis.solution, tree
+        self._plots, self._solution, self.tree = plots, solution, tree
         self._count = n_clusters or tree.suggestion
         if self.n_clusters > tree.n_leaves:
             raise InputError(
@@ -84,9 +83,7 @@ class Clustering:
         rank = np.argsort(order)
         self._centres, self._masses, self.of_leaf = centres[:, order], masses[order], rank[cut]
         self.codes = np.full(tree.scores.shape[1], -1, dtype=np.int32)
-        others = np.flatnonzero(
-            self._solution.prepared.rows.supplementary & ~self._solution.unplaced
-        )
+        others = np.flatnonzero(solution.prepared.rows.supplementary & ~solution.unplaced)
         self.codes[others] = kmeans.nearest(tree.scores[:, others], self._centres)
         self.codes[tree.rows] = rank[labels]
 
@@ -220,7 +217,7 @@ class Clustering:
     @cached_property
     def plot(self) -> Any:
         """``dendrogram()``, and ``rows()`` coloured by cluster."""
-        return self._analysis.plot.of_clusters(self)
+        return self._plots(clustering=self)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{size:,}" for size in np.bincount(self.codes[self.tree.rows]))

@@ -1,7 +1,7 @@
 """How many axes beat chance: each in turn, on what the axes before it leave of the table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class AxesTest:
     n_axes: int
     alpha: float
     _columns: dict[str, Floats]
-    _analysis: Any = field(compare=False)
+    _plots: Any  # gives the analysis's charts
     _sample: str  # what was tested, if not the whole table
     cut_short: bool  # whether later axes might have passed too
     dispersion: float  # of counts that come in clumps; else 1
@@ -64,14 +64,14 @@ class AxesTest:
         >>> fw.PCA(fw.datasets.states()).test_axes().plot(width=300).width
         300
         """
-        return self._analysis.plot.including(axes_test=self).scree(**view)
+        return self._plots(axes_test=self).scree(**view)
 
     def __repr__(self) -> str:
         return f"{self.verdict}.\n\n{self.table.round(3)}"
 
 
 def permutation_test(
-    analysis: FactorResult, n: int, seed: int, alpha: float, budget: Budget
+    analysis: FactorResult, n: int, seed: int, alpha: float, budget: Budget, plots: Any
 ) -> AxesTest:
     """The variables are tested on an equal footing, whatever weights the method gives them: an
     MFA's would lift a group of noise to the level of the others."""
@@ -109,7 +109,7 @@ def permutation_test(
     clumped = isinstance(model, Factors) and (table.count_table >= 0).all()
     clump = dispersion(table.values, n_axes) if clumped else 1
     shared, cut_short = _shared(solution.axes, table, model.scores), n_axes == most < rank
-    return AxesTest(n_axes, alpha, columns, analysis, table.sample, cut_short, clump, shared)
+    return AxesTest(n_axes, alpha, columns, plots, table.sample, cut_short, clump, shared)
 
 
 def _model(analysis: FactorResult, table: Observed, rng: np.random.Generator) -> Crossed | Factors:
