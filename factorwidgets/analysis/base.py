@@ -226,9 +226,7 @@ class BaseAnalysis(Frozen):
         display(self.explorer) if hasattr(get_ipython(), "kernel") else print(repr(self))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: value for name, value in vars(self).items() if name not in ("_widget", "plot")
-        }
+        return {key: one for key, one in vars(self).items() if key not in ("_widget", "plot")}
 
     def __repr__(self) -> str:
         return self.summary()

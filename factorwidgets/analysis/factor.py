@@ -284,10 +284,8 @@ class Analysis(Pipeline):
             whole_number(n_clusters, "n_clusters", least=2)
         used = self.n_components if n_axes is None else whole_number(n_axes, "n_axes")
         tree = self._once(("tree", used), lambda: Tree(self._with_all_rows("cluster", used), used))
-        key = (tree, n_clusters, consolidate)
-        return self._once(
-            key, lambda: Clustering(self._solution, tree, n_clusters, consolidate, self._plots)
-        )
+        make = partial(Clustering, self._solution, tree, n_clusters, consolidate, self._plots)
+        return self._once((tree, n_clusters, consolidate), make)
 
     def bootstrap(self, n: int = 200, seed: int = 0) -> Bootstrap:
         """Confidence regions, from analyses of resampled rows or, for counts, of cells.
@@ -366,9 +364,7 @@ class Analysis(Pipeline):
         ['rows', 'columns', 'categories', 'variables', 'eigenvalues']
         """
         found = declarations(self, Table).items()
-        return {
-            name: one.title for name, one in found if not one.optional or len(getattr(self, name))
-        }
+        return {key: one.title for key, one in found if not one.optional or len(getattr(self, key))}
 
     def charts(self) -> list[Chart]:
         """The declarations of its charts, but for those that would be empty. ``plot`` draws them.

@@ -20,7 +20,7 @@ from ..results.groups import ByGroup, GroupResults, PartialAxes, PartialCategori
 from ..results.points import by_axis, dimensions
 from ..tables.prepared import PreparedTable
 from ..tables.reading import grouped
-from ..tables.schema import ColumnRules, Kind
+from ..tables.schema import ALL_GROUPS, ColumnRules, Kind
 from . import reading
 from .base import Given
 from .factor import Analysis
@@ -117,7 +117,7 @@ class GroupedAnalysis(Analysis):
         """How much structure two groups share. A group's own value counts its dimensions."""
         whole = ~self.groups.array("supplementary") / self._solution.axes.variances[0]
         sums, balance = np.vstack([np.eye(len(whole)), whole]), self._solution.balance
-        names = pd.Index([*balance.names, "MFA"], tupleize_cols=False)
+        names = pd.Index([*balance.names, ALL_GROUPS], tupleize_cols=False)
         return pd.DataFrame(sums @ balance.lg @ sums.T, index=names, columns=names)
 
     @property

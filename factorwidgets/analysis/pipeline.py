@@ -71,10 +71,9 @@ class Pipeline(BaseAnalysis):
 
     def _fit(self, earlier: "Pipeline | None") -> None:
         before = earlier._solution if earlier else None
-        prepared = self._prepare(
-            self._given.source, self._options, before.prepared if before else None
-        )
-        if before and not np.array_equal(prepared.schema.kinds, before.prepared.schema.kinds):
+        old = before.prepared if before else None
+        prepared = self._prepare(self._given.source, self._options, old)
+        if old and not np.array_equal(prepared.schema.kinds, old.schema.kinds):
             self._given = self._given._replace(filled=None)
         self._run(prepared, before)
 

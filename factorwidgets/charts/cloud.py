@@ -201,9 +201,8 @@ class Cloud:
         if classes:
             colours.title = classes.title
             pairs = zip(classes.labels, classes.colours, strict=True)
-            keys = np.array([colours.key(*pair) for pair in pairs], dtype=object)[
-                classes.codes[rows]
-            ]
+            by_class = np.array([colours.key(*pair) for pair in pairs], dtype=object)
+            keys = by_class[classes.codes[rows]]
         x, y = self.x[rows], self.y[rows]
         in_view = int(window.holds(x, y).sum())
         size = 10.0 if over_image else float(np.clip(900 / np.sqrt(in_view + 1), 12, 45))
@@ -255,9 +254,8 @@ class Cloud:
         classes, selected, x = self.context.classes, self.context.selected, self.x[rows]
         caption.append(f"density of {len(x):,} rows, with the outermost as points")
         caption += ["rare colours count as much as common ones"] if classes else []
-        codes, colours = (
-            (classes.codes[rows], classes.colours) if classes else (None, [palette.NEUTRAL])
-        )
+        codes = classes.codes[rows] if classes else None
+        colours = classes.colours if classes else [palette.NEUTRAL]
         highlighted = None if selected is None else selected[rows]
         return density(x, self.y[rows], codes, colours, highlighted, window)
 

@@ -49,19 +49,16 @@ def dendrogram(context: ChartContext, size: tuple[int, int]) -> Panel:
             return len(tips) - 0.5, 0
         children, height = sorted(pairs[node - n], key=lowest), gains[node - n]
         ends = [lay_out(child) for child in children]
-        lines.extend(
-            (x, y, x, height, keys[cluster[c]]) for (x, y), c in zip(ends, children, strict=True)
-        )
+        for (x, y), child in zip(ends, children, strict=True):
+            lines.append((x, y, x, height, keys[cluster[child]]))
         lines.append((ends[0][0], height, ends[1][0], height, keys[cluster[node]]))
         return (ends[0][0] + ends[1][0]) / 2, height
 
     top = lay_out(2 * n - 2)[1]
     cut = (gains[n - k] + (gains[n - k - 1] if n > k else 0)) / 2
     x, y, x2, y2, key = map(list, zip(*lines, strict=True))
-    links = [
-        marks(x=x, y=y, x2=x2, y2=y2, key=key),
-        marks(x=0, y=cut, x2=n_tips, y2=cut, key=MUTED),
-    ]
+    links = [marks(x=x, y=y, x2=x2, y2=y2, key=key)]
+    links.append(marks(x=0, y=cut, x2=n_tips, y2=cut, key=MUTED))
     names = context.source.row_names
     sizes = [held[tip].sum() for tip in tips]
     texts = [

@@ -30,10 +30,8 @@ def density(
     cells = ((window.top - y) * step).astype(np.intp).clip(0, height - 1)
     cells *= width
     cells += ((x - window.left) * step).astype(np.intp).clip(0, width - 1)
-    counts = np.bincount(
-        cells if codes is None else cells * len(colours) + codes,
-        minlength=width * height * len(colours),
-    ).reshape(-1, len(colours))
+    keys = cells if codes is None else cells * len(colours) + codes
+    counts = np.bincount(keys, minlength=width * height * len(colours)).reshape(-1, len(colours))
     filled = np.flatnonzero(np.einsum("ij->i", counts))
     counts = counts[filled].T.copy()  # (classes, cells): sums along a short last axis are slow
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -43,13 +41,9 @@ def density(
     pixels[filled, 3] = 20 + 215 * logs.max(axis=0)
     if highlighted is not None:
         pixels[np.bincount(cells[highlighted], minlength=len(pixels)) == 0, 3] //= 3
-    return marks(
-        x=window.left,
-        x2=window.left + width / step,
-        y=window.top - height / step,
-        y2=window.top,
-        url=_png_url(pixels.reshape(height, 4 * width)),
-    )
+    right, bottom = window.left + width / step, window.top - height / step
+    url = _png_url(pixels.reshape(height, 4 * width))
+    return marks(x=window.left, x2=right, y=bottom, y2=window.top, url=url)
 
 
 def _png_url(lines: NDArray[np.uint8]) -> str:

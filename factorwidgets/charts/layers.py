@@ -40,7 +40,7 @@ class Layers:
         own = self._of_variables(columns.labels[lines], positions)
         self._add(columns, lines, coord, as_arrows[lines], **own, key=keys, bold=beside_rows)
 
-    def categories(self, coord: Floats, beside_rows: bool = False) -> Ints:
+    def categories(self, coord: Floats, beside_rows: bool = False, partial: bool = True) -> None:
         """Returns the lines of ``analysis.categories`` that are drawn."""
         context, categories = self.context, self.context.analysis.categories
         lines = self._chosen(categories, coord, "categories", _MOST_POINTS)
@@ -78,7 +78,8 @@ class Layers:
                 if levels.ordered and len(own) > 2:
                     key = INK if classes else keys[own[0]]
                     self.paths.append(path(f"join {position}", coord[lines[own]], key, width=1))
-        return lines
+        if partial:
+            self._partial_categories(lines)
 
     def variables(self) -> None:
         context, variables = self.context, self.context.analysis.variables
@@ -86,9 +87,8 @@ class Layers:
         lines = self._chosen(variables, coord, "variables", _MOST_POINTS)
         positions = variables.positions[lines]
         own = self._of_variables(variables.labels[lines], positions)
-        self._add(
-            variables, lines, coord, **own, key=context.variable_keys(self.colours, positions)
-        )
+        keys = context.variable_keys(self.colours, positions)
+        self._add(variables, lines, coord, **own, key=keys)
 
     def groups(self) -> None:
         context = self.context
@@ -133,7 +133,7 @@ class Layers:
         )
         self._add_partial(centres, lines, ends.transpose(0, 2, 1))
 
-    def partial_categories(self, lines: Ints) -> None:
+    def _partial_categories(self, lines: Ints) -> None:
         """The partial points of the categories that were just added."""
         if (balance := self.context.balance) and len(lines):
             partial = [self.context.analysis.categories.partial(name) for name in balance.active]
@@ -189,9 +189,7 @@ class Layers:
             values = context.plane(elements, "cos2").sum(axis=1)
         classes = palette.of_numbers(MEASURES[measure], values[lines])
         self.colours.title = classes.title
-        keys = [
-            self.colours.key(*pair) for pair in zip(classes.labels, classes.colours, strict=True)
-        ]
+        keys = list(map(self.colours.key, classes.labels, classes.colours))
         return [keys[code] for code in classes.codes]
 
     def _add(

@@ -21,13 +21,11 @@ _LONGEST_EXTRA = 1.5  # times the longest active arrow
 
 
 def rows(context: ChartContext, size: Size, with_categories: bool = True) -> Panel:
-    """The rows, with each category at the mean of its rows."""
+    """The rows and, outside MCA, each category at the mean of its rows."""
     layers, categories = Layers(context), context.analysis.categories
     title = "Rows"
     if with_categories and len(categories):
-        layers.partial_categories(
-            layers.categories(categories.means[:, context.shown], beside_rows=True)
-        )
+        layers.categories(categories.means[:, context.shown], beside_rows=True)
         title = "Rows and categories"
     return _panel("rows", title, layers, size, Cloud(context))
 
@@ -51,14 +49,14 @@ def columns(context: ChartContext, size: Size) -> Panel:
 
 
 def categories(context: ChartContext, size: Size) -> Panel:
+    """The levels of the categorical variables."""
     layers = Layers(context)
-    layers.partial_categories(
-        layers.categories(context.plane(context.analysis.categories, "coord"))
-    )
+    layers.categories(context.plane(context.analysis.categories, "coord"))
     return _panel("categories", "Categories", layers, size)
 
 
 def variables(context: ChartContext, size: Size) -> Panel:
+    """Each variable's r² or η² with the axes."""
     layers, table = Layers(context), context.prepared.table
     layers.variables()
     kinds = {"r²": len(table.numeric) + len(table.counted), "η²": len(table.categorical)}
@@ -67,6 +65,7 @@ def variables(context: ChartContext, size: Size) -> Panel:
 
 
 def groups(context: ChartContext, size: Size) -> Panel:
+    """Each group's inertia on the axes."""
     layers = Layers(context)
     layers.groups()
     frame = Frame(0.5, 0, 1.2, 1.2) if context.flat else Frame(0.5, 0.5, 1.2, 1.2)
@@ -74,6 +73,7 @@ def groups(context: ChartContext, size: Size) -> Panel:
 
 
 def partial_axes(context: ChartContext, size: Size) -> Panel:
+    """Each group's own axes, against the common ones."""
     layers = Layers(context)
     layers.partial_axes()
     return _panel("partial_axes", "Each group’s own axes", layers, size, frame=_circle(layers))
@@ -91,24 +91,21 @@ def partial_rows(context: ChartContext, size: Size) -> Panel:
     highlighted = ChartContext(context.analysis, view, selected, bootstrap=context.bootstrap)
     layers = Layers(highlighted)
     layers.caption += caption
-    return _panel(
-        "partial_rows", "Partial points of rows", layers, size, Cloud(highlighted), partial_map=True
-    )
+    title = "Partial points of rows"
+    return _panel("partial_rows", title, layers, size, Cloud(highlighted), partial_map=True)
 
 
 def partial_categories(context: ChartContext, size: Size) -> Panel:
+    """The categories as each group sees them."""
     view = replace(context.view, color=None)
     layers = Layers(ChartContext(context.analysis, view, bootstrap=context.bootstrap))
-    layers.partial_categories(
-        layers.categories(context.plane(context.analysis.categories, "coord"))
-    )
+    layers.categories(context.plane(context.analysis.categories, "coord"))
     table = layers.points[-1]
     table["key"][:] = table["label_key"][:] = INK
     table["selected"] = table["faded"] == 0
     layers.colours.legend.clear()
-    return _panel(
-        "partial_categories", "Partial points of categories", layers, size, partial_map=True
-    )
+    title = "Partial points of categories"
+    return _panel("partial_categories", title, layers, size, partial_map=True)
 
 
 def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
@@ -143,7 +140,7 @@ def biplot(context: ChartContext, size: Size, name: str = "biplot") -> Panel:
             symmetric = scaling == "symmetric"
             means = levels.means[:, context.shown]
             coord = context.plane(levels, "coord") if symmetric else scaled(levels, means / roots)
-        layers.categories(coord, beside_rows=True)
+        layers.categories(coord, beside_rows=True, partial=False)
     return _panel(name, f"Biplot: {scaling} scaling", layers, size, cloud)
 
 

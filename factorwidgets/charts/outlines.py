@@ -89,7 +89,7 @@ def _outline(cloud: Cloud, rows: Mask, whole: tuple[float, Floats] | None) -> Fl
     places = np.column_stack([cloud.x[rows], cloud.y[rows]])
     if view.ellipses == "hull":
         return _hull(places)
-    masses = roles.weights(rows)[rows] * (1 if roles.row_totals is None else roles.row_totals[rows])
+    masses = roles.weights(rows)[rows] * roles.sizes[rows]
     masses = masses / masses.sum() if masses.any() else np.full(len(places), 1 / len(places))
     centre = masses @ places
     offsets = places - centre

@@ -1,7 +1,7 @@
 """``analysis.plot``: each declared chart as a function that gives an Altair chart."""
 
 from collections.abc import Callable, Iterable, Mapping
-from inspect import Parameter, Signature
+from inspect import Parameter, Signature, getdoc
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, listing
@@ -77,7 +77,9 @@ class Plots:
             return self._drawn(chart, {**passed.pop("view", {}), **passed, **self._settings})
 
         words = "".join(_PARAMETERS.get(key, "") for key in chart.arguments)
-        draw.__doc__ = _HELP.format(about=chart.about, own=words)
+        draw.__doc__ = _HELP.format(
+            about=getdoc(getattr(chart.draw, "func", chart.draw)), own=words
+        )
         draw.__doc__ += _EXAMPLE.format(example=chart.example, name=name) * bool(chart.example)
         draw.__name__, draw.__qualname__, vars(draw)["__signature__"] = name, f"plot.{name}", call
         return draw

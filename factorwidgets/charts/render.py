@@ -29,9 +29,8 @@ class Picture(alt.LayerChart):
 
 def altair_chart(panel: Panel) -> Picture:
     """That panel, with its data inside."""
-    values: dict[str, Any] = (
-        VALUES | panel.values() | {"width": panel.size[0], "height": panel.size[1]}
-    )
+    width, height = panel.size
+    values: dict[str, Any] = VALUES | panel.values() | {"width": width, "height": height}
     values["colours"] = [values[c] if c in (INK, MUTED) else c for c in panel.values()["colours"]]
     tables = dict(panel.data)
     if panel.spec == "map":
@@ -62,13 +61,8 @@ def altair_chart(panel: Panel) -> Picture:
         holder = alt.Chart(pd.DataFrame({"key": []})).mark_circle(aria=False)
         holder.encoding = alt.FacetedEncoding(color=colour | {"legend": legend})
         layers.insert(1, holder)
-    return Picture(
-        layer=layers,
-        resolve={"scale": {"color": "independent"}},
-        width=panel.size[0],
-        height=panel.size[1],
-        title=alt.Title(**title),
-    )
+    own, heading = {"scale": {"color": "independent"}}, alt.Title(**title)
+    return Picture(layer=layers, resolve=own, width=width, height=height, title=heading)
 
 
 def specification(panels: Sequence[Panel]) -> dict[str, Any]:
@@ -110,10 +104,8 @@ def live_specifications() -> dict[str, Any]:
     setting = Setting(lambda name: alt.NamedData(name), lambda name: {"expr": name}, str, colour)
     specs = {}
     for name in get_args(SpecName):
-        config = {
-            "axis": axis_style(setting),
-            "view": {"stroke": {"expr": "grid"} if name == "map" else None},
-        }
+        border = {"expr": "grid"} if name == "map" else None
+        config = {"axis": axis_style(setting), "view": {"stroke": border}}
         layered = alt.LayerChart(layer=specify(name, setting), width=100, height=100)
         specs[name] = layered.to_dict(validate=False) | {
             "params": [{"name": signal, "value": value} for signal, value in VALUES.items()],

@@ -174,9 +174,8 @@ def _bars(layers: _Layers) -> None:
     layers.add("bars", {"type": "bar"}, x=x, y=y, color=layers.colour, tooltip=_TIP)
     words = {"type": "text", "dy": -6, "font": FONT, "fontSize": 9, "color": value("muted")}
     layers.add("bars", words, x=x, y=y, text=_TEXT)
-    layers.add(
-        "ticks", {"type": "tick", "thickness": 2, "opacity": 1}, x=x, y=y, color=layers.colour
-    )
+    tick = {"type": "tick", "thickness": 2, "opacity": 1}
+    layers.add("ticks", tick, x=x, y=y, color=layers.colour)
 
 
 def _matrix(layers: _Layers) -> None:

@@ -1,5 +1,6 @@
 """The panels that are not maps: eigenvalues, contributions, the RV matrix and CA's cells."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -76,33 +77,18 @@ def _bars(name: str, title: str, size: Size, values: Any, even: float | None = N
     """Of a series, whose name titles the axis. With an ``even`` share, they are percentages."""
     names, colours = distinct_texts(values.index), Colours()
     figure, unit = ("{:.3g}", "") if even is None else ("{:.1f}", "%")
-    figures, key = (
-        list(map(figure.format, values)),
-        colours.key("contribution", palette.ABOVE, False),
-    )
+    key = colours.key("contribution", palette.ABOVE, listed=False)
+    figures, heights = list(map(figure.format, values)), values.to_numpy(float)
     tips = [f"{label}: {one}{unit}" for label, one in zip(names, figures, strict=True)]
-    bars = marks(
-        id=names, name=names, value=values.to_numpy(float), text=figures, key=key, tip=tips
-    )
-    data = {"bars": bars}
+    data = {"bars": marks(id=names, name=names, value=heights, text=figures, key=key, tip=tips)}
     if even is not None:
         data["ticks"] = marks(name=names, value=even, key=colours.key("even share", palette.BELOW))
-    return Panel(
-        name,
-        "bars",
-        title,
-        size,
-        data,
-        colours,
-        "",
-        text(values.name),
-        [],
-        limits=_room(data),
-        slant=-45,
-    )
+    panel = Panel(name, "bars", title, size, data, colours, y_title=text(values.name), slant=-45)
+    return replace(panel, limits=_room(data))
 
 
 def rv(context: ChartContext, size: Size) -> Panel:
+    """The RV coefficients between groups."""
     table = context.grouped.rv
     lines = np.unique([*range(min(len(table) - 1, 40)), len(table) - 1])
     names, values = distinct_texts(table.index[lines]), table.to_numpy()[np.ix_(lines, lines)]

@@ -70,9 +70,8 @@ class NumberBlock:
         constant = np.zeros(len(means), dtype=bool)
         careful = np.flatnonzero(far)
         for some in chunks(len(careful), min(len(masses), 1 << 15)):
-            means[careful[some]], constant[careful[some]] = _shifted_means(
-                values, as_slice(careful[some]), masses
-            )
+            own = as_slice(careful[some])
+            means[own], constant[own] = _shifted_means(values, own, masses)
         block = cls(values, has_missing, means, far & ~constant)
         block.constant = constant
         return block

@@ -171,11 +171,6 @@ def _merge(parts: list[Sums]) -> Sums:
     covariance = (means - centre).T * shares @ (means - centre)
     for share, one in zip(shares, parts, strict=True):
         covariance += share * one.covariance
-    return Sums(
-        weights.sum(),
-        sum(one.squared_weight for one in parts),
-        known.sum(axis=0),
-        centre,
-        covariance,
-        sum((one.census for one in parts), Census()),
-    )
+    squared = sum(one.squared_weight for one in parts)
+    census = sum((one.census for one in parts), Census())
+    return Sums(weights.sum(), squared, known.sum(axis=0), centre, covariance, census)

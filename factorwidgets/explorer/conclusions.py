@@ -54,10 +54,8 @@ def clusters_tab(scene: SceneBuilder) -> Nodes:
 
 def stability_tab(scene: SceneBuilder) -> Nodes:
     context = scene.context
-    tools = [
-        scene.setting("check", "regions", "confidence regions"),
-        scene.setting("check", "test_axes", "test the axes"),
-    ]
+    tools = [scene.setting("check", "regions", "confidence regions")]
+    tools.append(scene.setting("check", "test_axes", "test the axes"))
     if context.balance:
         tools.append(scene.setting("check", "influence", "influence of each group"))
         tools[-1]["value"] = shows_influence(context)

@@ -33,13 +33,8 @@ class Controller:
 
     def handle(self, events: list[Event], answers: str = "", **more: Handler) -> None:
         """Take the browser's events. The next scene ``answers`` their batch."""
-        own: dict[str, Handler] = {
-            "width": self._resize,
-            "undo": self._undo,
-            "reset": self._reset,
-            **more,
-        }
-        self._act(self._scenes.steps(events, own), answers)
+        own: dict[str, Handler] = {"width": self._resize, "undo": self._undo, "reset": self._reset}
+        self._act(self._scenes.steps(events, own | more), answers)
 
     def assign(self, name: str, value: Any) -> None:
         """Set one of the page's traits, as its gesture would."""

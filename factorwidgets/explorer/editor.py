@@ -46,11 +46,8 @@ def group_editor(scene: SceneBuilder) -> Nodes:
         for name, group in groups.items()
         if len(groups) <= _MOST_GROUPS or (search and words in text(name).casefold())
     ]
-    return [
-        *lines[:_MOST_GROUPS],
-        scene.box("tools", "bar", tools),
-        scene.box("members", "grid", listed),
-    ]
+    members = scene.box("members", "grid", listed)
+    return [*lines[:_MOST_GROUPS], scene.box("tools", "bar", tools), members]
 
 
 def _group_line(
@@ -130,9 +127,8 @@ def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
 
 def _colours(state: State, groups: dict[Hashable, Group]) -> dict[Hashable, int]:
     """Each group keeps its colour, and a new one takes the first that is free."""
-    before = {
-        name: state.view.colours.get(name, at) for at, name in enumerate(state.options["groups"])
-    }
+    chosen = state.view.colours
+    before = {name: chosen.get(name, at) for at, name in enumerate(state.options["groups"])}
     kept = {name: before[name] for name in groups if name in before}
     free = (at for at in range(2 * len(groups)) if at not in kept.values())
     colours = {name: kept[name] if name in kept else next(free) for name in groups}

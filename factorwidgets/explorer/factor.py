@@ -70,9 +70,8 @@ class FactorPage(Page):
             if axes == (old.view.x, old.view.y) and max(axes) > analysis.n_components:
                 view = replace(view, x=1, y=2)
         if old.moves_axes(changes):
-            alike = analysis.solution.axes.correlations_with(
-                old.analysis.solution.axes, _COMPARED_ROWS
-            )
+            before = old.analysis.solution.axes
+            alike = analysis.solution.axes.correlations_with(before, _COMPARED_ROWS)
             if new.realign and len(mirrored := np.flatnonzero(alike.diagonal() < -1e-9)):
                 analysis = refitted(analysis, flip=(mirrored + 1).tolist())
             message = _what_changed(old.analysis, analysis, np.abs(alike), view)

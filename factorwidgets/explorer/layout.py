@@ -82,8 +82,7 @@ def _missing_rule(scene: SceneBuilder) -> Node | None:
     if scene.offline or not has_missing or context.of_counts or context.prepared.imposed:
         return None
     rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
-    rules |= {"raise": "refuse"} if scene.state.options["missing"] == "raise" else {}
-    chosen = scene.state.options["missing"]
+    rules.setdefault(chosen := scene.state.options["missing"], "refuse")
     return scene.select("missing", "gaps", list(rules.items()), chosen, "refitted")
 
 

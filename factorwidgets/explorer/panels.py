@@ -30,19 +30,13 @@ def arrangement(analysis: FactorResult, width: int) -> dict[str, Slots]:
             return Slot(0.45, 170) if alone else Slot(span, 225)
         return Slot(1, tall + 110) if alone else Slot(chart.span, tall + chart.taller)
 
-    return {
-        place: {c.name: (c, slot(c, place)) for c in charts} for place, charts in places.items()
-    }
+    return {at: {one.name: (one, slot(one, at)) for one in places[at]} for at in places}
 
 
 def panel_nodes(scene: SceneBuilder, slots: Slots) -> list[Node]:
-    panels = [
-        (chart.drawn(scene.context, scene.size(slot)), slot) for chart, slot in slots.values()
-    ]
-    return [
-        scene.panel(one, slot, **gestures(one, scene.context, scene.state.group_ids))
-        for one, slot in panels
-    ]
+    context, ids = scene.context, scene.state.group_ids
+    panels = [(chart.drawn(context, scene.size(slot)), slot) for chart, slot in slots.values()]
+    return [scene.panel(one, slot, **gestures(one, context, ids)) for one, slot in panels]
 
 
 def gestures(

@@ -58,10 +58,8 @@ class State:
     def differs(self, other: "State") -> bool:
         """Whether undo should stop between the two."""
         same = self.options is other.options and self.selected is other.selected
-        return not same or (self.shown, replace(self.view, tab=other.view.tab)) != (
-            other.shown,
-            other.view,
-        )
+        view = replace(self.view, tab=other.view.tab)
+        return not same or self.shown != other.shown or view != other.view
 
     def remembered(self) -> Self:
         return replace(self, analysis=None, message="")

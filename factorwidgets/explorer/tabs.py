@@ -270,14 +270,10 @@ def _export(scene: SceneBuilder, places: Places) -> Nodes:
 
     name = chosen(state)
     options = [(one, one.replace("_", " ").replace("scree", "eigenvalues")) for one in slots]
-    nodes = [
-        scene.select("export", "panel", options, name, "browsing"),
-        scene.control(
-            "input", "caption", "title", state.view.titles.get(name, ""), retitle, hint="as shown"
-        ),
-        save("svg", "image/svg+xml"),
-        save("png", "image/png"),
-    ]
+    title = state.view.titles.get(name, "")
+    nodes = [scene.select("export", "panel", options, name, "browsing")]
+    nodes.append(scene.control("input", "caption", "title", title, retitle, hint="as shown"))
+    nodes += [save("svg", "image/svg+xml"), save("png", "image/png")]
     about = "One HTML file that opens offline: this view, with working switches, tables and code."
     report = [scene.button("report", "Download report", None), scene.text("about", about, "hint")]
     return [scene.box("picture", "bar", nodes), scene.box("report", "bar", report)]

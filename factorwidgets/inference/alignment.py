@@ -22,9 +22,8 @@ class Match(NamedTuple):
 def correlations(original: Axes, other: Axes) -> Floats:
     """(original, other): between the scores that the axes give to the original rows."""
     coefficients = other.coefficients
-    spread = np.sqrt(
-        np.abs((coefficients * original.covariance.covariances(coefficients)).sum(axis=0))
-    )
+    variances = (coefficients * original.covariance.covariances(coefficients)).sum(axis=0)
+    spread = np.sqrt(np.abs(variances))
     standard = original.covariances / np.sqrt(original.variances)
     return standard.T @ ratio(coefficients, spread, undefined=0)
 

@@ -165,10 +165,8 @@ class Bootstrap:
         self._axes, prepared = keeping(analysis, self._n_real).solution.axes, solution.prepared
         self._n_real = min(self._n_real, self._axes.n_axes)
         pilots = range(_PILOTS if self._n_real > 1 else 0)
-        others = (
-            other.solution.axes for _, other in self._resamples(pilots, rng, "Comparing axes")
-        )
-        self._run = runs(self._axes, others, self._n_real)
+        drawn = self._resamples(pilots, rng, "Comparing axes")
+        self._run = runs(self._axes, (other.solution.axes for _, other in drawn), self._n_real)
 
         counted = prepared.table.only_counts(prepared.active)
         self._size = self._effective_size(counted)
@@ -205,9 +203,7 @@ class Bootstrap:
         """Satterthwaite's: how many equal observations would tell their variance as well."""
         rows = in_observations(self._analysis.solution.prepared).rows
         times, sizes = rows.repeats[rows.active], rows.unit_weights[rows.active]
-        row_totals = (
-            np.ones(len(times)) if rows.row_totals is None else rows.row_totals[rows.active]
-        )
+        row_totals = rows.sizes[rows.active]
         times, sizes = (row_totals / self._clump, sizes) if counted else (times, sizes * row_totals)
         squares = (sizes / sizes.max()) ** 2
         return float((times @ squares) ** 2 / (times @ squares**2))
@@ -216,7 +212,7 @@ class Bootstrap:
         """Mostly, for a point that is the mean of a few observations, what one more would add."""
         analysis, solution = self._analysis, self._analysis.solution
         prepared = in_observations(solution.prepared)
-        counts = prepared.table.cells.counts
+        counts, centred = prepared.table.cells.counts, solution.axes.centred
         if name == "categories":
             members = analysis.categories.shares * solution.sample_size
             spread = np.ones(solution.axes.n_axes) if solution.dilated else solution.axes.variances
@@ -224,16 +220,12 @@ class Bootstrap:
         if prepared.rows.row_totals is None or not prepared.table.only_counts(prepared.active):
             return 0
         totals = np.zeros(solution.axes.centred.width)
-        totals[solution.axes.centred.counts] = (
-            counts @ prepared.rows.active.astype(float) / self._clump
-        )
+        totals[centred.counts] = counts @ prepared.rows.active.astype(float) / self._clump
         if name == "variables":
             # The noise of a thin column lowers its squared correlations, in any resample too.
             columns = np.unique(prepared.table.variable, return_index=True)[1]
             spread = (totals * solution.axes.covariance.variances)[columns]
-            real = np.maximum(
-                1 - ratio(solution.axes.centred.n_active - 1, spread, undefined=0), 0.05
-            )
+            real = np.maximum(1 - ratio(centred.n_active - 1, spread, undefined=0), 0.05)
             squares = np.nan_to_num(analysis.variables.array("coord"))
             return (np.minimum(squares / real[:, None], 1) - squares) ** 2 / 3
         if name == "groups":

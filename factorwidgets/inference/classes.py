@@ -28,9 +28,8 @@ class Classes:
         vectors, k = members * weights, len(members)
         everyone = vectors.sum(axis=0)
         block = NumberBlock.fit(cells.numbers, cells.has_missing, everyone / everyone.sum())
-        sums = known_sums(
-            cells, block.means, sizes, nonresponse, np.vstack([vectors, vectors * units])
-        )
+        both = np.vstack([vectors, vectors * units])
+        sums = known_sums(cells, block.means, sizes, nonresponse, both)
         self.numbers, self.levels = slice(0, block.width), slice(block.width, None)
         self.centres, self._constant = block.means, block.constant
         known = np.where(sums.known > 1e-12 * sums.known.max(axis=0, initial=0), sums.known, 0)

@@ -131,9 +131,8 @@ class Clustering:
         members &= solution.prepared.rows.active
         classes, names = classes_of(solution, members), solution.source.columns
         numbers, eta2 = classes.numbers, classes.eta2
-        p_values = tails.explained_share(
-            eta2, classes.n_classes[numbers] - 1, classes.size[numbers]
-        )
+        terms = classes.n_classes[numbers] - 1
+        p_values = tails.explained_share(eta2, terms, classes.size[numbers])
         counts = (classes.values * classes.scale[:, None])[classes.levels]
         counts[solution.nonresponse] = 0
         tests = [independence(one)[:3] for one in np.split(counts, table.starts)[1:]]

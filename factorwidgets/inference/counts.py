@@ -84,9 +84,8 @@ def _are_shares(sums: Floats, n_cells: int, step: float) -> bool:
     slack = step * min(n_cells / 2, 1 + n_cells**0.5) + 1e-6
     wholes = (100,) if step == 1 else (100, 1)
     # Lines of a few rare counts are no percentages, however much rounding could explain.
-    return any(
-        np.abs(sums[sums > 0] - one).max(initial=0) <= min(slack, one / 10) for one in wholes
-    )
+    gaps = {one: np.abs(sums[sums > 0] - one).max(initial=0) for one in wholes}
+    return any(gap <= min(slack, one / 10) for one, gap in gaps.items())
 
 
 def _on_base(prepared: PreparedTable) -> Observed:
@@ -162,10 +161,6 @@ def restricted(tally: Tally, rows: Ints, columns: Ints) -> Tally:
         place[kept] = np.arange(len(kept))
         places.append(place[own])
     inside = (places[0] >= 0) & (places[1] >= 0)
-    return replace(
-        tally,
-        cells=(places[0] * len(columns) + places[1])[inside],
-        shape=(len(rows), len(columns)),
-        frequency=tally.frequency[inside],
-        weight=tally.weight[inside],
-    )
+    cells, shape = (places[0] * len(columns) + places[1])[inside], (len(rows), len(columns))
+    frequency, weight = tally.frequency[inside], tally.weight[inside]
+    return replace(tally, cells=cells, shape=shape, frequency=frequency, weight=weight)

@@ -54,7 +54,7 @@ def observed(solution: Solution, budget: Budget, rng: np.random.Generator) -> Ob
         raise InputError("There are no axes to test: only the gaps vary.")
     rows = np.flatnonzero(roles.active)
     times, weights = roles.repeats[rows], roles.unit_weights[rows]
-    row_totals = np.ones(len(rows)) if roles.row_totals is None else roles.row_totals[rows]
+    row_totals = roles.sizes[rows]
     if sampled := len(rows) < roles.tally()[0]:  # a Dask frame's sample drew each row just once
         times, weights = np.ones(len(rows)), weights * times
     ends = np.cumsum(np.rint(times).astype(np.int64))
@@ -70,18 +70,13 @@ def observed(solution: Solution, budget: Budget, rng: np.random.Generator) -> Ob
     columns = np.sort(every_column[np.lexsort([rng.random(len(fullness)), -fullness])[:width]])
 
     cells, variable = table.cells, table.variable[columns]
-    numbers, counts, levels = np.split(
-        columns, np.searchsorted(columns, [centred.counts.start, centred.levels.start])
-    )
+    ends = np.searchsorted(columns, [centred.counts.start, centred.levels.start])
+    numbers, counts, levels = np.split(columns, ends)
     counts, levels = counts - centred.counts.start, levels - centred.levels.start
     owners = np.searchsorted(table.starts, levels, "right") - 1
-    values = np.vstack(
-        [
-            cells.numbers[np.ix_(numbers, rows)],
-            dense(cells.counts[counts][:, rows]),
-            cells.codes[np.ix_(owners, rows)] == (levels - table.starts[owners])[:, None],
-        ]
-    )
+    held = cells.codes[np.ix_(owners, rows)] == (levels - table.starts[owners])[:, None]
+    measured = cells.numbers[np.ix_(numbers, rows)]
+    values = np.vstack([measured, dense(cells.counts[counts][:, rows]), held])
     known = np.ones(values.shape, dtype=bool)
     for position in np.intersect1d(list(gaps), variable).tolist():
         known[variable == position] = ~gaps[position][rows]

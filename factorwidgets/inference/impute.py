@@ -90,9 +90,8 @@ class _Rounds:
                 holes[line] = gaps[position]
         incomplete: Mask = np.logical_or.reduce(holes)
         incomplete |= count(incomplete) > 0.8 * centred.n_rows  # picking them out would cost more
-        self._moments = _Moments(
-            centred, columns, np.flatnonzero(incomplete & (centred.masses > 0))
-        )
+        weighed = np.flatnonzero(incomplete & (centred.masses > 0))
+        self._moments = _Moments(centred, columns, weighed)
         rows = self._moments.rows
         require_memory(6 * len(columns) * len(rows), "This imputation", "Use missing='mean'.")
         self._owner = np.arange(len(variables)).repeat(np.diff(self._starts, append=len(columns)))
@@ -118,14 +117,11 @@ class _Rounds:
         else:
             overlaps = signal.overlap(gaps.T, np.full(len(gaps), 1 / len(gaps)))
             owner = np.arange(len(overlaps))
-        even, weighted = (
-            signal.pairwise(moments.products(metric), overlaps)
-            for metric in (self._weigh.evenly(moments), self._weigh(moments))
-        )
+        even = signal.pairwise(moments.products(self._weigh.evenly(moments)), overlaps)
+        weighted = signal.pairwise(moments.products(self._weigh(moments)), overlaps)
         size = self._prepared.rows.effective_size() * overlaps.mean()
-        return max(
-            signal.above_chance(even, rank, size), signal.least_partial_correlation(weighted, owner)
-        )
+        by_horn = signal.above_chance(even, rank, size)
+        return max(by_horn, signal.least_partial_correlation(weighted, owner))
 
     def settle(self, n_axes: int, chosen: bool) -> tuple[ShrunkAxes, float]:
         """The axes at the fixed point, and by how many deviations the last round moved a gap.

@@ -53,9 +53,8 @@ def kmeans(
         safe_until[doubtful] = drift + margins
         changed = found != labels[doubtful]
         moving, found = doubtful[changed], found[changed]
-        sizes += np.bincount(found, None, len(sizes)) - np.bincount(
-            labels[moving], None, len(sizes)
-        )
+        sizes += np.bincount(found, None, len(sizes))
+        sizes -= np.bincount(labels[moving], None, len(sizes))
         if len(moving) <= settled or not sizes.all():
             break
         for sign, clusters in ((1, found), (-1, labels[moving])):

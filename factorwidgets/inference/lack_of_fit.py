@@ -162,6 +162,5 @@ class Null:
         return _Tables(table, effects * table, self._refitted(table, self._fitted))
 
     def _refitted(self, tables: Floats, start: Floats) -> Floats:
-        return proportional_fit(tables, self._margins, start, 1 if self._chain else _CYCLES, 0.01)[
-            0
-        ]
+        cycles = 1 if self._chain else _CYCLES
+        return proportional_fit(tables, self._margins, start, cycles, 0.01)[0]

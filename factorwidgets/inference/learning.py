@@ -38,9 +38,8 @@ def learning_rows(prepared: PreparedTable) -> tuple[PreparedTable, list[Note]]:
     elif (
         total := count(prepared.rows.active)
     ) > size and prepared.options.impute_components is None:
-        some = prepared.take(
-            _smallest(_keys(0, len(prepared.rows.active)), prepared.rows.active, size)
-        )
+        active = prepared.rows.active
+        some = prepared.take(_smallest(_keys(0, len(active)), active, size))
     else:
         return prepared, []
     note = Note(f"Its model was learnt from a sample of {size:,} rows.", warns=False)

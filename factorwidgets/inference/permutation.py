@@ -81,9 +81,8 @@ def permutation_test(
         raise InputError(f"alpha must lie between 1 / (n + 1) and 1, not {quote(alpha)}.")
     table = observed(solution, budget, rng)
     model = _model(analysis, table, rng)
-    rank = min(
-        *table.values.shape, len(solution.axes.spectrum) if solution.axes.complete else np.inf
-    )
+    known = len(solution.axes.spectrum) if solution.axes.complete else np.inf
+    rank = min(*table.values.shape, known)
     most = int(min(rank, max(budget.work / table.values.size, _FEWEST_LISTED)))
     batch = max(CHUNK_CELLS // 4 // table.values.size, 1)
     p_values: list[float] = []
@@ -153,9 +152,8 @@ def _shared(axes: Axes, table: Observed, factors: Floats) -> Floats:
     """The R² of each axis on the (1 + k, rows) scores of the factors found."""
     roots = factors[0] / np.linalg.norm(factors[0])
     rows, places = np.unique(table.rows, return_inverse=True)
-    scores = (
-        axes.of_rows(rows, lambda centred: centred.scores(axes.coefficients))[:, places] * roots
-    )
+    scores = axes.of_rows(rows, lambda centred: centred.scores(axes.coefficients))
+    scores = scores[:, places] * roots
     scores -= np.outer(scores @ roots, roots)
     along = scores @ np.linalg.qr(factors.T)[0]
     return ratio((along**2).sum(axis=1), (scores**2).sum(axis=1), undefined=0)

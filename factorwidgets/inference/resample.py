@@ -52,14 +52,12 @@ def resampled(prepared: PreparedTable, rng: np.random.Generator, clump: float = 
             drawn[own] = clump * _multinomial(observed[own] / clump, rng)
         drawn *= ratio(cells.data, observed, undefined=0)  # back to shares, if they were
         counts = sparse.csr_array((drawn, (lines, rows)), shape=cells.shape)
-        return _with_counts(
-            prepared, counts if is_sparse(prepared.table.cells.counts) else counts.toarray()
-        )
+        thin = is_sparse(prepared.table.cells.counts)
+        return _with_counts(prepared, counts if thin else counts.toarray())
     times = _multinomial(roles.active * roles.repeats, rng)
     absent = roles.supplementary | (roles.active & (times == 0))
-    sampling = (
-        None if roles.equally_weighted or roles.row_totals is not None else roles.unit_weights
-    )
+    even = roles.equally_weighted or roles.row_totals is not None
+    sampling = None if even else roles.unit_weights
     roles = replace(roles, frequency=times, sampling=sampling, supplementary=absent).checked()
     return replace(_with_more_gaps(prepared, rng), rows=roles)
 
@@ -75,9 +73,8 @@ def _with_more_gaps(prepared: PreparedTable, rng: np.random.Generator) -> Prepar
         return prepared
     others = rng.choice(np.flatnonzero(prepared.rows.active), cells.n_rows)
     emptied = np.logical_and.reduce([gap | gap[others] for gap in gaps.values()])
-    others = np.where(
-        emptied & (len(gaps) == prepared.active.sum()), np.arange(cells.n_rows), others
-    )
+    emptied &= len(gaps) == prepared.active.sum()
+    others = np.where(emptied, np.arange(cells.n_rows), others)
     numbers, codes = cells.numbers.copy(), cells.codes.copy()
     for position, gap in gaps.items():
         if position in table.numeric:

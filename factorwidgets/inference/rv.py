@@ -62,9 +62,8 @@ def rv_test(solution: Solution, first: WeightedColumns, second: WeightedColumns)
         raise InputError("The RV test needs both groups to vary on the rows that they share.")
     n = float(1 / (masses @ (masses / roles.repeats[rows])))
     rv = _link(x, y, masses) / np.sqrt(_link(x, x, masses) * _link(y, y, masses))
-    alike = np.ptp(masses / roles.repeats[rows]) < 1e-12 and all(
-        known[:, rows].all() for known in (x_known, y_known)
-    )
+    complete = x_known[:, rows].all() and y_known[:, rows].all()
+    alike = complete and np.ptp(masses / roles.repeats[rows]) < 1e-12
     if not alike and 6 <= len(masses) <= _MOST_SIGNED and (roles.repeats[rows] == 1).all():
         excess, variance, third = _moments_over_signs(x, y, masses, n)
         mean = rv - excess
@@ -193,7 +192,6 @@ def _moments(x: _Sums, y: _Sums, n: float) -> tuple[float, float, float]:
 def _enumerated(x: Floats, y: Floats) -> tuple[float, float, float]:
     """The formulas need six rows; fewer have at most 120 orders."""
     a, b = (product / np.linalg.norm(product) for product in (x.T @ x, y.T @ y))
-    values = np.array(
-        [(a * b[np.ix_(order, order)]).sum() for order in permutations(range(len(a)))]
-    )
+    orders = permutations(range(len(a)))
+    values = np.array([(a * b[np.ix_(order, order)]).sum() for order in orders])
     return values.mean(), values.var(), ((values - values.mean()) ** 3).mean()

@@ -78,9 +78,8 @@ def ward(points: Floats, masses: Floats) -> Merges:
             left = _gains(points, masses, everyone, neighbour).argmin(axis=0, keepdims=True)
         right = neighbour[left]
         pairs.append(np.column_stack([node[left], node[right]]))
-        gains.append(
-            np.maximum(_gains(points, masses, left, right), heights[pairs[-1]].max(axis=1))
-        )
+        below = heights[pairs[-1]].max(axis=1)
+        gains.append(np.maximum(_gains(points, masses, left, right), below))
         share = masses[right] / (masses[left] + masses[right])
         points[left] += share[:, None] * (points[right] - points[left])
         masses[left] += masses[right]

@@ -129,9 +129,8 @@ class MCA(Analysis):
         for position in np.intersect1d(imputed, owner).tolist():
             levels = owner == position
             roots = np.sqrt(metric[levels])
-            block = np.linalg.eigvalsh(
-                axes.covariance.among(columns[levels]) * np.outer(roots, roots)
-            )
+            weighted = axes.covariance.among(columns[levels]) * np.outer(roots, roots)
+            block = np.linalg.eigvalsh(weighted)
             own, floor = own + block @ block, max(floor, block[-1] * share)
         between = ((values**2).sum() - own * share**2) / (1 - share)
         above = values[values > floor * (1 + 1e-9)]

@@ -96,11 +96,9 @@ class MFA(GroupedAnalysis):
         cells = self.solution.axes.centred.cells
         filled = prepared.table.part_of(cells, positions) if self._imputer else None
         origin = Call(self.origin(), ["separate", [name], "refit"])
+        given = Given(source.only(positions), (), origin, prepared.rows, filled)
         with quietly():
-            own = method(
-                Given(source.only(positions), (), origin, prepared.rows, filled), **options
-            )
-        return self._separates.setdefault(name, own)
+            return self._separates.setdefault(name, method(given, **options))
 
 
 class MixedAnalysis(FAMD):

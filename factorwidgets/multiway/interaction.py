@@ -172,21 +172,17 @@ class Interaction(Model):
         return table.sum(axis=2, keepdims=True) * table.sum(axis=(0, 1)) / table.sum()
 
     def _frame(self, table: Floats) -> pd.DataFrame:
-        names = pd.Index(
-            self.observations.labels[2], name=self.observations.names[2], tupleize_cols=False
-        )
-        frame = pd.DataFrame(
-            table.reshape(len(self._rows), -1), self.observations.cell_index(2), names
-        )
+        seen = self.observations
+        names = pd.Index(seen.labels[2], name=seen.names[2], tupleize_cols=False)
+        frame = pd.DataFrame(table.reshape(len(self._rows), -1), seen.cell_index(2), names)
         return frame.loc[self._rows, self._columns].copy()
 
     def _ca(self, name: str, table: Floats) -> CA:
         source = Tabulated(self._frame(table))
         if table is self._table:
             two_way = replace(self.tally, shape=(len(self._rows), len(self._columns)))
-            source.observations = restricted(
-                two_way, *map(np.flatnonzero, (self._rows, self._columns))
-            )
+            rows, columns = np.flatnonzero(self._rows), np.flatnonzero(self._columns)
+            source.observations = restricted(two_way, rows, columns)
         try:
             with quietly():
                 return ModelCA(Given(source, origin=Call(self.origin(), [name, "refit"])))

@@ -117,12 +117,8 @@ class LogLinear(Model):
         self.observations = observe(self._given.source, names, self._weights)
         self._highest = highest = _highest(tuple(map(names.index, margin)) for margin in given)
         self._options = self._options.updated(margins=[[names[k] for k in one] for one in highest])
-        self.terms = {
-            term
-            for one in highest
-            for size in range(len(one) + 1)
-            for term in combinations(one, size)
-        }
+        sizes = range(len(names) + 1)
+        self.terms = {term for one in highest for k in sizes for term in combinations(one, k)}
         self.tally, self._notes = self.observations.tally()
         self._table = self.tally.table()
         self._fitted, self._live, notes = fit_margins(self._table, highest)
@@ -295,9 +291,8 @@ class LogLinear(Model):
         term = min(tried, key=tried.__getitem__)
         if tried[term] < 0.05:
             # Both ways of rejecting a true model then add up to 6% at most.
-            verdict = (
-                "It does not fit: it lacks" if tried[term] * len(tried) < 0.01 else "It may lack"
-            )
+            sure = tried[term] * len(tried) < 0.01
+            verdict = "It does not fit: it lacks" if sure else "It may lack"
             least = f", the least of {len(tried)} terms tried" * (len(tried) > 1)
             lacking = f"{verdict} {self._spelt(term)} ({p_text(tried[term])}{least})"
             return f"{lacking}. Over the whole table, {test}."

@@ -34,9 +34,8 @@ def _scene(scene: SceneBuilder) -> Any:
         label = " × ".join(text(names[k]) for k in term)
         return switch(scene, f"term:{term}", label, term in model.terms, len(term) - 2, handle)
 
-    every = (
-        term for size in range(2, len(names) + 1) for term in combinations(range(len(names)), size)
-    )
+    places = range(len(names))
+    every = (term for size in places[1:] for term in combinations(places, size + 1))
     slot = Slot(1, 440)
     mosaic = scene.panel(multiway.mosaic(model, scene.size(slot)), slot)
     return frame(

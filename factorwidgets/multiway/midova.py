@@ -110,9 +110,8 @@ class Midova(Model):
             )
         self._notes += seen.notes
         self.vocabulary = Items(seen)
-        self._lattice = Lattice(
-            self.vocabulary.held(seen), weights, self.options.threshold, self.options.max_level
-        )
+        limits = self.options.threshold, self.options.max_level
+        self._lattice = Lattice(self.vocabulary.held(seen), weights, *limits)
         self._tests: dict[int, tuple[float, pd.DataFrame]] = {}
 
     @property
@@ -275,9 +274,8 @@ class Midova(Model):
         own = rebuilt(tuple(codes))
         if all(literal & 1 for literal in literals):
             return own
-        return int(
-            cells(tuple(codes), own)[int("".join(str(one & 1) for one in sorted(literals)), 2)]
-        )
+        cell = int("".join(str(one & 1) for one in sorted(literals)), 2)
+        return int(cells(tuple(codes), own)[cell])
 
     def table(self, items: Names) -> "pd.Series[int]":
         """The cells of an extracted itemset, indexed by each item's absence (0) or presence (1).
@@ -297,9 +295,8 @@ class Midova(Model):
         if not codes or (line := self._lattice.find(np.array([codes]))[0]) < 0:
             raise InputError(f"The itemset {listing(as_tuple(items))} was not extracted.")
         cells = self._lattice.cells(self._lattice.levels[len(codes) - 1][[line]])[:, 0]
-        index = pd.MultiIndex.from_product(
-            [[0, 1]] * len(codes), names=self.vocabulary.spell(codes)
-        )
+        names = self.vocabulary.spell(codes)
+        index = pd.MultiIndex.from_product([[0, 1]] * len(codes), names=names)
         return pd.Series(cells, index=index, name="count")
 
     def _tested(self, level: Level, alpha: float) -> pd.DataFrame:
@@ -318,9 +315,8 @@ class Midova(Model):
             p = np.concatenate(p_values)
             family = float(math.comb(len(self.vocabulary.names), level.k))
             corrected = adjusted(p, family, _ADJUSTMENTS[self._options["adjust"]])
-            grade = np.concatenate(directions).astype(int) * (
-                1 * (corrected < 0.05) + (corrected < 0.01)
-            )
+            strength = 1 * (corrected < 0.05) + (corrected < 0.01)
+            grade = np.concatenate(directions).astype(int) * strength
             tests = {"p_value": p, "p_adjusted": corrected, "grade": grade}
             table = pd.DataFrame(tests, index=np.concatenate(lines))
             self._tests[level.k] = alpha, table.sort_values("p_value", kind="stable")
@@ -339,9 +335,8 @@ class Midova(Model):
         return kept
 
     def _table(self, items: Ints, columns: Any) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"items": label_column(items, self.vocabulary.spell), **columns}, copy=False
-        )
+        labels = label_column(items, self.vocabulary.spell)
+        return pd.DataFrame({"items": labels, **columns}, copy=False)
 
     page = PAGE
 

@@ -47,26 +47,20 @@ def _scene(scene: SceneBuilder) -> Any:
     else:
         levels.insert(0, (None, "any"))
     variables = [(None, "any"), *((name, text(name)) for name in found.vocabulary.variables[:1000])]
-    tools = [
-        chooser("show", list(LISTS.items()), shown["show"]),
-        chooser("level", levels, level),
-        chooser("variable", variables, shown["variable"]),
-    ]
+    tools = [chooser("show", list(LISTS.items()), shown["show"]), chooser("level", levels, level)]
+    tools.append(chooser("variable", variables, shown["variable"]))
     if shown["show"] == "interactions":
         tools.append(chooser("grade", _GRADES, shown["grade"]))
 
     table, kept = _listed(found, shown, level)
     lines = np.flatnonzero(kept)
     items = shown["itemset"] or (table["items"].iloc[lines[0]] if len(lines) else None)
-    listing = table_node(
-        scene,
-        "list",
-        table[_COLUMNS[shown["show"]]],
-        among=lines,
-        click=lambda state, line: state.showing(itemset=table["items"].iloc[line]),
-        size=10,
-        indexed=False,
-    )
+
+    def click(state: State, line: int) -> State:
+        return state.showing(itemset=table["items"].iloc[line])
+
+    columns = table[_COLUMNS[shown["show"]]]
+    listing = table_node(scene, "list", columns, among=lines, click=click, size=10, indexed=False)
     listing["marked"] = [line for line in listing["lines"] if table["items"].iloc[line] == items]
     return frame(
         scene,

@@ -67,10 +67,8 @@ class _Store:
         return [bytes(a + b.flush()) for a, b in zip(self._packed, self._packers, strict=True)]
 
     def _write(self, stream: int, content: str | bytes) -> None:
-        packer, data = (
-            self._packers[stream],
-            content.encode() if isinstance(content, str) else content,
-        )
+        packer = self._packers[stream]
+        data = content.encode() if isinstance(content, str) else content
         self._packed[stream] += packer.compress(data) + packer.flush(zlib.Z_SYNC_FLUSH)
 
 
@@ -117,9 +115,8 @@ def store_scenes(state: State) -> ReportScenes:
         store.draw(switches, other)
         stored += 1
     scenes, numbers = store.finish()
-    return ReportScenes(
-        scenes, numbers, panels, tried, len(changes), every_subset, small and stored == len(views)
-    )
+    every_axis = small and stored == len(views)
+    return ReportScenes(scenes, numbers, panels, tried, len(changes), every_subset, every_axis)
 
 
 def _other_axes(states: dict[str, State]) -> Iterator[tuple[str, State]]:

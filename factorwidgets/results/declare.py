@@ -55,14 +55,14 @@ class Finding(_Mark):
 class Chart:
     """One of an analysis's charts: a method of ``plot``, and a panel of the explorer.
 
-    ``draw(context, size, **arguments)`` makes the panel. ``place`` is ``"main"``, ``"lower"`` or
+    ``draw(context, size, **arguments)`` makes the panel, and its docstring is the help.
+    ``place`` is ``"main"``, ``"lower"`` or
     the name of a tab; without one, the chart is only in ``plot``. The main row holds two, and any
     more get a tab each. ``span`` is the share of that row, and ``taller`` adds to its height.
     """
 
     name: str
     draw: Callable[..., Any]
-    about: str
     place: str | None = None
     size: tuple[int, int] = (560, 440)
     needs: str = "rows"  # the elements without which there is nothing to draw

@@ -89,10 +89,14 @@ class RowRoles:
         return RowRoles(self.supplementary[rows], self.aside[rows], frequency, sampling, totals, [])
 
     @property
+    def sizes(self) -> Floats:
+        """Each row's total of active counts, or 1 without any."""
+        return uniform(1.0, len(self.aside)) if self.row_totals is None else self.row_totals
+
+    @property
     def total(self) -> float:
         """Of the active counts."""
-        assert self.row_totals is not None
-        return float(self.row_totals[self.active].sum())
+        return float(self.sizes[self.active].sum())
 
     def tally(self) -> tuple[int, int]:
         """How many rows are active, and how many supplementary."""

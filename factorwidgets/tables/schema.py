@@ -16,6 +16,7 @@ from .columns import SHORT
 from .source import Source
 
 _IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
+ALL_GROUPS = "MFA"  # the label of all groups together, in the tables of Lg and RV
 _MOST_OFFERED = 20
 _ASIDE = {
     "empty": "Empty columns set aside: {}.",
@@ -143,8 +144,8 @@ def _resolve_groups(
     groups: dict[Hashable, Ints] = {}
     group_of = np.full(len(source.columns), -1, dtype=np.intp)
     for number, (name, group) in enumerate(options.groups.items()):
-        if name == "MFA":
-            raise InputError("A group cannot be named 'MFA', which stands for all groups together.")
+        if name == ALL_GROUPS:
+            raise InputError(f"A group cannot be named {name!r}, which stands for all groups.")
         if not group.columns:
             raise InputError(f"Group {quote(name)} has no columns. Give it some, or remove it.")
         try:

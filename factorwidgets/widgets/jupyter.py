@@ -109,9 +109,8 @@ class Explorer(Widget):
         data: dict[str, Any] = {"text/plain": repr(self)}
         metadata: dict[str, Any] = {}
         if self._open.panels:
-            data, metadata = render.png_bundle(
-                render.specification(self._open.panels[:2]), repr(self)
-            )
+            spec = render.specification(self._open.panels[:2])
+            data, metadata = render.png_bundle(spec, repr(self))
             data["image/png"] = base64.b64encode(data["image/png"]).decode()
         stamp = {"widget": self._name, "version": self._open.version}
         return data, metadata | {"factorwidgets": stamp}
