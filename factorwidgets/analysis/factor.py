@@ -24,8 +24,9 @@ from ..results import rebuild
 from ..results.declare import Chart, Finding, Table, declarations, keeping
 from ..results.lazy import LazyRows
 from ..results.points import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
+from ..tables.frames import grouped
 from ..tables.new_rows import read_rows
-from ..tables.reading import grouped, to_source
+from ..tables.reading import to_source
 from ..tables.row_options import as_choice, choose_rows
 from ..tables.sampled import is_dask
 from . import reading
@@ -219,8 +220,7 @@ class Analysis(Pipeline):
             return new_rows.map_partitions(partial(_projected, light, empty), meta=empty)
         if isinstance(new_rows, pd.Series):
             new_rows = new_rows.to_frame().T.infer_objects()
-        if isinstance(new_rows, Mapping):
-            new_rows = grouped(new_rows, keyed=prepared.source.columns.nlevels == 2)[0]
+        new_rows = self._as_table(new_rows)
         new = to_source(new_rows, keep_sparse=bool(len(prepared.table.counted)))
         width = len(prepared.source.columns)
         if not hasattr(new_rows, "columns") and len(new.columns) > width:
@@ -241,6 +241,11 @@ class Analysis(Pipeline):
         coord = axes.centred.for_rows(cells, totals).scores(axes.coefficients)
         coord[:, unplaced] = np.nan
         return by_axis(coord.T, new.index)
+
+    def _as_table(self, new_rows: Any) -> Any:
+        if not isinstance(new_rows, Mapping):
+            return new_rows
+        return grouped(new_rows, keyed=self._solution.source.columns.nlevels == 2)[0]
 
     def reconstruct(self, n_axes: int | None = None) -> pd.DataFrame:
         """The active columns, rebuilt from the first axes. With all axes, this is the table.

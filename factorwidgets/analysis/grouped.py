@@ -18,8 +18,8 @@ from ..options import Groups
 from ..results.declare import Finding, Table, refitted
 from ..results.groups import ByGroup, GroupResults, PartialAxes, PartialCategories, PartialRows
 from ..results.points import by_axis, dimensions
+from ..tables.frames import grouped
 from ..tables.prepared import PreparedTable
-from ..tables.reading import grouped
 from ..tables.schema import ALL_GROUPS, ColumnRules, Kind
 from . import reading
 from .base import Given

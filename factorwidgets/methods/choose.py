@@ -6,7 +6,8 @@ from ..analysis.base import Given
 from ..analysis.factor import Analysis
 from ..errors import Note
 from ..options import COMMON, Groups, Options
-from ..tables.reading import check_header, grouped, to_source
+from ..tables.frames import grouped
+from ..tables.reading import check_header, to_source
 from ..tables.schema import ColumnRules, Kind, infer_schema
 from .famd import FAMD
 from .mca import MCA

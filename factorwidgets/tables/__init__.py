@@ -2,6 +2,7 @@
 
 ``prepared.prepare`` takes a table through these modules, in this order:
 
+- ``frames``: a dict of frames becomes one table, with a group for each.
 - ``reading``: whatever the user passed becomes a ``Source``; a misread file is refused.
 - ``columns``: the columns by position, with their ``types``, stored in a frame or a ``snapshot``.
 - ``source``: each column read on demand as ``distinct`` values, ``text``, ``numbers``, ``levels``.
