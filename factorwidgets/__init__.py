@@ -16,6 +16,7 @@ from .multiway.interaction import Interaction
 from .multiway.loglinear import LogLinear
 from .multiway.midova import Midova
 from .options import Group
+from .recodings import Bin, Merge
 from .version import __version__
 
 if TYPE_CHECKING:
@@ -28,12 +29,14 @@ __all__ = [
     "MFA",
     "PCA",
     "Analysis",
+    "Bin",
     "DataWarning",
     "Explorer",
     "Group",
     "InputError",
     "Interaction",
     "LogLinear",
+    "Merge",
     "Midova",
     "__version__",
     "analyze",

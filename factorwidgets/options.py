@@ -14,9 +14,11 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError, quote, unknown
+from .recodings import Bin, Merge, checked_recodings
 
 GroupKind = Literal["numeric", "categorical", "mixed", "counts"]
-Missing = Literal["impute", "mean", "drop", "raise"]
+Missing = Literal["impute", "mean", "exclude", "drop", "raise"]
+TransformName = Literal["log1p", "hellinger", "clr", "rank"]
 Names = Iterable[Hashable] | Hashable
 Stage = Literal["table", "rows", "axes", "signs"]
 
@@ -116,11 +118,12 @@ def _groups(groups: Any, name: str) -> dict[Hashable, "Group"]:
     return {key: one if isinstance(one, Group) else Group(one) for key, one in groups.items()}
 
 
-def _pairs(pairs: Any, name: str) -> tuple[tuple[Hashable, Hashable], ...]:
-    for pair in (pairs := as_tuple(pairs)):
-        if len(as_tuple(pair)) != 2:
-            raise InputError(f"{name} takes a list of (variable, level) pairs, not {quote(pair)}.")
-    return tuple(map(as_tuple, pairs))
+def _levels(levels: Any, name: str) -> tuple[Hashable, ...]:
+    """Each is a (variable, level) pair, or a level of any variable."""
+    found = [as_tuple(one) if pd.api.types.is_list_like(one) else one for one in as_tuple(levels)]
+    for pair in (one for one in found if isinstance(one, tuple) and len(one) != 2):
+        raise InputError(f"{name} takes levels, or (variable, level) pairs, not {quote(pair)}.")
+    return tuple(found)
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,9 @@ class OneOf:
         return value
 
 
+_transform = OneOf("transform", (None, *get_args(TransformName)))
+
+
 @dataclass(frozen=True, init=False)
 class Group:
     """Columns that belong together.
@@ -147,8 +153,11 @@ class Group:
     kind : {"numeric", "categorical", "mixed", "counts"}, optional
         ``"counts"`` is a contingency table. Without ``kind`` the column types decide, and never
         choose ``"counts"``.
-    scale : bool, default True
-        Whether numbers are divided by their standard deviation, or only centred.
+    scale : bool, optional
+        Whether numbers are divided by their standard deviation, or only centred. By default, as
+        the analysis says.
+    transform : {"log1p", "hellinger", "clr", "rank"}, optional
+        What is done to its numbers first. Under "hellinger" and "clr" they are parts of a whole.
 
     Examples
     --------
@@ -159,16 +168,29 @@ class Group:
 
     columns: tuple[Hashable, ...]
     kind: GroupKind | None
-    scale: bool
+    scale: bool | None
+    transform: TransformName | None
 
-    def __init__(self, columns: Names, kind: GroupKind | None = None, scale: bool = True) -> None:
+    def __init__(
+        self,
+        columns: Names,
+        kind: GroupKind | None = None,
+        scale: bool | None = None,
+        transform: TransformName | None = None,
+    ) -> None:
         kind = None if kind is None else OneOf("kind of group", get_args(GroupKind))(kind)
-        vars(self).update(columns=as_tuple(columns), kind=kind, scale=_flag(scale, "scale"))
+        scale = None if scale is None else _flag(scale, "scale")
+        vars(self).update(columns=as_tuple(columns), kind=kind, scale=scale)
+        vars(self).update(transform=_transform(transform))
 
 
 Groups = Annotated[Mapping[Any, Group | Names] | None, Option(_groups, "table")]
 Weights = Annotated[Any, Option(amounts, "table")]
-Excluded = Annotated[Iterable[tuple[Hashable, Hashable]], Option(_pairs)]
+Excluded = Annotated[Names, Option(_levels)]
+Recodings = Annotated[Mapping[Any, Bin | Merge] | None, Option(checked_recodings, "table")]
+Transformed = Annotated[
+    TransformName | None, Option(_transform, "table", choices=_transform.choices)
+]
 
 
 class CommonOptions(TypedDict, total=False):
@@ -178,6 +200,7 @@ class CommonOptions(TypedDict, total=False):
     supplementary: Annotated[Names, Option(as_tuple, "axes", ())]
     supplementary_rows: Annotated[Any, Option(row_choice, "rows", ())]
     row_labels: Annotated[Hashable, Option(_column, "table")]
+    recode: Recodings
     categorical: Annotated[Names, Option(as_tuple, "table", ())]
     numeric: Annotated[Names, Option(as_tuple, "table", ())]
     freq_weights: Weights

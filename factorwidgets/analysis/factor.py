@@ -21,7 +21,7 @@ from ..inference.evidence import Budget
 from ..inference.permutation import QUICK, THOROUGH, AxesTest, permutation_test
 from ..options import row_choice, whole_number
 from ..results import rebuild
-from ..results.declare import Chart, Finding, Table, declarations, keeping
+from ..results.declare import Chart, Finding, Rates, Table, declarations, keeping
 from ..results.lazy import LazyRows
 from ..results.points import Categories, Columns, Rows, Variables, axis_index, by_axis, dimensions
 from ..tables.frames import grouped
@@ -41,14 +41,17 @@ COMMON_PARAMETERS = """n_components : int, default 5
         The same for rows, by index label.
     row_labels : column name, optional
         The column that names the rows on maps and in reports, in place of the index.
+    recode : dict, optional
+        Columns to cut into classes or whose levels to join, as in ``{"age": fw.Bin(4)}``.
     categorical, numeric : list
-        Columns whose inferred type is overridden.
+        Columns whose inferred type is overridden. As a number, an ordered category scores 1 to k.
     freq_weights : column name or Series
         How many identical rows each row stands for.
     weights : column name or Series
         Sampling weights: the same map, with tests on an effective sample size.
-    missing : {"impute", "mean", "drop", "raise"}, default "impute"
-        What to do about gaps. With "mean", a missing answer is the active level "(missing)".
+    missing : {"impute", "mean", "exclude", "drop", "raise"}, default "impute"
+        What to do about gaps. With "mean", a missing answer is the active level "(missing)";
+        with "exclude", that level has no weight.
     impute_components : int, optional
         The number of axes that gaps are imputed from; by default, those above the noise.
     impute_tol : float, default 1e-6
@@ -118,6 +121,11 @@ class Analysis(Pipeline):
         percent = 100 * values / self.total_inertia
         table = {"eigenvalue": values, "percent": percent, "cumulative_percent": np.cumsum(percent)}
         return pd.DataFrame(table, index=dimensions(len(percent)))
+
+    @property
+    def rates(self) -> Rates:
+        """The percentages that maps and sentences give."""
+        return Rates(100 * self._solution.eigenvalues / self.total_inertia)
 
     @cached_property
     @Table("rows")
@@ -229,7 +237,7 @@ class Analysis(Pipeline):
                 f"{width:,}. Without names they are matched by position, so give the same ones."
             )
         imputed, totals = prepared.imputed, None
-        cells, gaps, unplaced = read_rows(prepared, new)
+        cells, gaps, unplaced, _ = read_rows(prepared, new)
         if prepared.rows.row_totals is not None:
             live = self._solution.active_columns & (axes.centred.means > 0)
             totals = live[axes.centred.counts].astype(float) @ cells.counts
@@ -407,9 +415,9 @@ class Analysis(Pipeline):
 
     @Finding("Inertia", rank=-2, only_in="explorer")
     def _inertia_held(self, shown: list[int]) -> str:
-        share = 100 * self._solution.eigenvalues[shown].sum() / self.total_inertia
+        share, of = self.rates.percent[shown].sum(), self.rates.inertia
         subject = "These axes hold" if shown[1:] else "This axis holds"
-        return f"{subject} {share:.1f}% of the inertia{self._adjustment(shown, True)}."
+        return f"{subject} {share:.1f}% of the {of}{self._adjustment(shown, True)}."
 
     @Finding("The axes", only_in="report")
     def _reading(self, shown: list[int]) -> dict[str, str]:
@@ -434,10 +442,11 @@ class Analysis(Pipeline):
         >>> fw.PCA(fw.datasets.states()).axis_title(1)
         'Dim 1 (56.4%)'
         """
-        if axis > len(values := self._solution.eigenvalues):
+        percent, kind = self.rates
+        if axis > len(percent):
             return f"Dim {axis}"
         more = "" if brief else self._adjustment([axis - 1], False)
-        return f"Dim {axis} ({values[axis - 1] / self.total_inertia:.1%}{more})"
+        return f"Dim {axis} ({percent[axis - 1]:.1f}%{kind and f', {kind}'}{more})"
 
     @cached_property  # completion would read a plain property's type, which lists no chart
     def plot(self) -> Plots:

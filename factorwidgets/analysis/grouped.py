@@ -47,7 +47,7 @@ class GroupedAnalysis(Analysis):
         self._implied.pop("groups", None)  # its code spells them out, to be edited
 
     def _scaled(self, prepared: PreparedTable) -> Mask:
-        scales = np.array([group.scale for group in prepared.options.groups.values()])
+        scales = np.array([group.scale is not False for group in prepared.options.groups.values()])
         return numbers_of(prepared) & scales[prepared.schema.group_of[prepared.table.variable]]
 
     def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:

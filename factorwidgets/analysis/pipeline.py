@@ -15,6 +15,7 @@ from ..core.covariance import Covariance, covariance_for
 from ..core.partitions import summed
 from ..core.solution import Solution
 from ..core.triplet import Triplet, numbers_of, usual_triplet
+from ..core.updating import updated
 from ..inference.impute import ImputationRule, impute
 from ..inference.imputer import Imputer
 from ..inference.learning import learning_rows
@@ -46,7 +47,7 @@ class Pipeline(BaseAnalysis):
         """Type the columns and weigh the rows."""
         rules = replace(self._rules, title=self._title)
         prepared = prepare(source, options, rules, earlier, self._given.rows)
-        self._given = self._given._replace(source=prepared.source)
+        self._given = self._given._replace(source=prepared.original)
         return prepared
 
     def _scaled(self, prepared: PreparedTable) -> Mask:
@@ -97,6 +98,8 @@ class Pipeline(BaseAnalysis):
         fill = self._imputer.fill if self._imputer else None
         if prepared.source.partitions is not None:
             return summed(prepared, kept, fill)
+        if kept is None and before and not fill and self._given.filled is None:
+            kept = updated(before.axes.covariance, before.prepared, prepared)
         if kept is None:
             cells = fill(prepared) if fill else self._given.filled
             kept = covariance_for(CentredTable(prepared, reference, cells))

@@ -11,6 +11,7 @@ from ..arrays import Floats, count
 from ..charts.panel import text
 from ..errors import InputError, p_text
 from ..inference.permutation import AxesTest
+from ..results.declare import keeping
 from ..results.groups import disagreement
 
 _MOST_AXES = 4
@@ -70,8 +71,9 @@ def _axes_to_keep(
         mostly = f"{_dims(ahead)} of the map {'are' if ahead[1:] else 'is'} mostly something else"
         return real, doubtful, f"{basis} But {mostly}: {causes}.{advice}"
     subject = "the first axis, which holds" if kept == 1 else f"the first {kept} axes, which hold"
-    share = test.table["percent"].iloc[:kept].sum()
-    advice = f"Keep {'at least ' * test.cut_short}{subject} {share:.0f}% of the inertia."
+    rates = keeping(analysis, 0 if analysis.solution.axes.complete else kept).rates
+    share, of = rates.percent[:kept].sum(), rates.inertia
+    advice = f"Keep {'at least ' * test.cut_short}{subject} {share:.0f}% of the {of}."
     axes = range(analysis.n_components)
     return list(axes[:kept]), list(axes[kept:]), f"{basis} {advice}"
 
@@ -99,8 +101,8 @@ def _axis(analysis: Any, axis: int, doubtful: bool) -> str:
     telling &= categories.array("contrib")[:, axis] >= 1
     found = _sides(columns, axis, ~numeric), _sides(categories, axis, telling)
     sides = zip((-1, 1), *found, _sides(analysis.rows, axis), strict=True)
-    share = analysis.eigenvalues["percent"].iloc[axis]
-    sentences = [f"It holds {share:.1f}% of the inertia{', and may be noise' * doubtful}."]
+    share, of = analysis.rates.percent[axis], analysis.rates.inertia
+    sentences = [f"It holds {share:.1f}% of the {of}{', and may be noise' * doubtful}."]
     any_named = False
     for sign, counts, levels, rows in sides:
         numbers = [j for j in linked.tolist() if sign * cor[j] > 0][:_FEW]

@@ -1,11 +1,13 @@
 """The marks of a map other than its rows: columns, categories, variables, groups, partial axes."""
 
+import re
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, ratio
+from ..arrays import Floats, Ints, count, ratio
+from ..errors import plural
 from . import palette
 from .context import MEASURES, ChartContext
 from .panel import INK, Colours, Marks, marks, text
@@ -15,6 +17,7 @@ _MOST_ARROWS = 150
 _MOST_POINTS = 200
 _MOST_PARTIAL = 4_800
 _MOST_REGIONS = 40
+_LIMITS = re.compile(r"(under |over |up to )?-?[\d.,e+-]+( to .*| or more)?$")  # a class of numbers
 
 
 class Layers:
@@ -161,6 +164,12 @@ class Layers:
         wanted = np.isfinite(coord).all(axis=1) & (what not in view.hide)
         if "supplementary" in view.hide:
             wanted &= ~supplementary
+        if what == "categories" and not view.excluded:
+            hidden = wanted & context.prepared.excluded[elements.columns]
+            self.caption += [f"{plural(count(hidden), 'excluded level')} not shown"] * bool(
+                hidden.any()
+            )
+            wanted &= ~hidden
         if view.min_column_cos2:
             wanted &= context.plane(elements, "cos2").sum(axis=1) >= view.min_column_cos2
         lines = np.flatnonzero(wanted)
@@ -293,4 +302,9 @@ def _brief(names: set[str]) -> dict[str, str]:
 
 def _is_unclear(level: str) -> bool:
     words = ("yes", "no", "true", "false", "other", "none", "unknown", "(missing)", "low", "high")
-    return len(level) < 3 or not any(map(str.isalpha, level)) or level.lower() in words
+    return (
+        len(level) < 3
+        or bool(_LIMITS.match(level))
+        or not any(map(str.isalpha, level))
+        or level.lower() in words
+    )

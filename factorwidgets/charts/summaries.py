@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Floats, Ints, dense
 from ..errors import InputError
 from ..options import OneOf, whole_number
+from ..results.declare import Rates
 from ..results.points import axis_index
 from . import palette
 from .context import ChartContext
@@ -19,7 +20,10 @@ def scree(context: ChartContext, size: Size) -> Panel:
     """Percentages of inertia, with the axes on screen picked out."""
     analysis, colours = context.analysis, Colours()
     most = max(size[0] // 22, max(context.shown) + 1)
-    percent = 100 * analysis.solution.eigenvalues[:most] / analysis.total_inertia
+    rates = analysis.rates
+    if context.axes_test and rates.kind:  # whose thresholds are raw percentages
+        rates = Rates(100 * context.solution.eigenvalues / context.solution.inertia, "raw")
+    percent = rates.percent[:most]
     numbers = range(1, len(percent) + 1)
     on, off = (colours.key(one, one, listed=False) for one in (palette.ABOVE, palette.GREY))
     bars = marks(
@@ -42,7 +46,7 @@ def scree(context: ChartContext, size: Size) -> Panel:
         caption.append(test.verdict)
     if len(analysis.solution.eigenvalues) > most:
         caption.append(f"the first {most} of {len(analysis.solution.eigenvalues):,}")
-    data, names = {"bars": bars, "ticks": ticks}, ("Dim", "% of inertia")
+    data, names = {"bars": bars, "ticks": ticks}, ("Dim", f"% of {rates.inertia}")
     return Panel(
         "scree", "bars", "Eigenvalues", size, data, colours, *names, caption, limits=_room(data)
     )

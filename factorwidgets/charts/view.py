@@ -15,7 +15,7 @@ CHOICES: dict[str, tuple[str | None, ...]] = {
 }
 LAYERS = ("rows", "columns", "categories", "supplementary", "labels")
 _TYPES: dict[str, Any] = {"find": str, "tab": str | None, "influence": bool | None}
-_TYPES |= dict.fromkeys(["join", "regions", "test_axes"], bool)
+_TYPES |= dict.fromkeys(["join", "excluded", "regions", "test_axes"], bool)
 _TYPES |= dict.fromkeys(["zoom", "moved", "titles", "colours"], Mapping)
 _RANGES = {
     "level": (0.01, 0.999),
@@ -42,6 +42,7 @@ class View:
     top_rows: int | None = None
     top_columns: int | None = None
     hide: tuple[str, ...] = ()
+    excluded: bool = False  # whether the levels that a specific analysis leaves out are drawn
     label_size: float = 11
     find: str = ""
     clusters: int | None = None  # how many, when the colour is "cluster"; None for the suggestion

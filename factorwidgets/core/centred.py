@@ -23,7 +23,11 @@ class CentredTable:
     """
 
     def __init__(
-        self, prepared: PreparedTable, count_reference: Mask, filled: Cells | None = None
+        self,
+        prepared: PreparedTable,
+        count_reference: Mask,
+        filled: Cells | None = None,
+        level_means: Floats | None = None,
     ) -> None:
         table, cells = prepared.table, filled or prepared.table.cells
         self._sizes = table.sizes
@@ -38,7 +42,7 @@ class CentredTable:
 
         self.number_block = NumberBlock.fit(cells.numbers, cells.has_missing, masses, cells.sums)
         self.count_block: CountBlock | None = None
-        self.level_block = self._levels(cells, masses, None)
+        self.level_block = self._levels(cells, masses, level_means)
         if len(table.counted):
             self.count_block = CountBlock.fit(
                 cells.counts, self.row_totals, table.count_table, count_reference, masses

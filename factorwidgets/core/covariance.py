@@ -182,9 +182,9 @@ class Covariance(ABC):
 class TallCovariance(Covariance):
     """More rows than columns: the covariance matrix of all columns."""
 
-    def __init__(self, centred: CentredTable) -> None:
+    def __init__(self, centred: CentredTable, matrix: Floats | None = None) -> None:
         super().__init__(centred)
-        self.matrix = covariance_matrix(centred)
+        self.matrix = covariance_matrix(centred) if matrix is None else matrix
 
     def covariances(self, coefficients: Floats) -> Floats:
         used = as_slice(np.flatnonzero(coefficients.any(axis=1)))

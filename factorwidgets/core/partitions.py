@@ -17,10 +17,9 @@ from ..tables.row_options import both_weights
 from ..tables.rows import RowRoles
 from ..tables.sampled import reduce_partitions
 from ..tables.source import Source
-from ..tables.totals import rows_of_totals
 from .blocks import ROUNDING
 from .centred import CentredTable
-from .covariance import Covariance, TallCovariance, WeightedColumns
+from .covariance import TallCovariance, WeightedColumns
 from .eigen import Eigenpairs, singular
 from .moments import covariance_matrix
 
@@ -69,8 +68,8 @@ class SummedCovariance(TallCovariance):
         centred.recentre(sums.means, sums.census.active)
         variances = sums.covariance.diagonal()[centred.numbers]
         centred.number_block.constant = variances <= (ROUNDING * sums.means[centred.numbers]) ** 2
-        Covariance.__init__(self, centred)
-        self.matrix, self.sums, self.fill = sums.covariance, sums, fill
+        super().__init__(centred, sums.covariance)
+        self.sums, self.fill = sums, fill
 
     @property
     def _pass_cost(self) -> float:
@@ -113,9 +112,9 @@ def prepared_partition(
     prepared: PreparedTable, part: pd.DataFrame, whole: Sums | None = None
 ) -> PreparedTable:
     """The prepared table of one partition, encoded like the sample."""
-    cells, _, aside = read_rows(prepared, source := Source(part), partition=True)
+    cells, _, aside, totals = read_rows(prepared, source := Source(part), partition=True)
     table = prepared.table.holding(cells)
-    table.total_rows = rows_of_totals(source, cells.numbers, table.sums)
+    table.total_rows = totals
     aside |= table.total_rows
     frequency, sampling = both_weights(source, prepared.options, ~aside)
     rows = RowRoles(np.zeros_like(aside), aside, frequency, sampling, None, [])
@@ -133,7 +132,14 @@ def without_graph(prepared: PreparedTable) -> PreparedTable:
     table = prepared.table.holding(prepared.table.cells)
     table.source = source = copy.copy(prepared.source)
     source.partitions = None
-    return replace(prepared, source=source, table=table)
+    return replace(
+        prepared,
+        source=source,
+        table=table,
+        original=source,
+        plain=table,
+        recoding=replace(prepared.recoding, source=source),
+    )
 
 
 def _measure(

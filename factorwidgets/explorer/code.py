@@ -5,6 +5,7 @@ import decimal
 import math
 import sys
 from collections.abc import Mapping
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import pandas as pd
 
 from ..errors import InputError, plain, quote
 from ..options import Group
+from ..recodings import Bin, Merge
 from ..results.declare import Call
 from .state import State
 
@@ -73,12 +75,10 @@ class Writer:
                 return f"float({str(value)!r})"
             case None | bool() | int() | float() | str() | bytes():
                 return repr(str(value) if isinstance(value, str) else value)
-            case Group(columns, kind, scale):
-                own = {"kind": kind} if kind else {}
-                keywords = own if scale else {**own, "scale": False}
-                if not keywords:
-                    return self.literal(list(columns), depth)
-                return self.call("fw.Group", [list(columns)], keywords, depth)
+            case Group(columns, None, None, None):
+                return self.literal(list(columns), depth)
+            case Group() | Bin() | Merge():
+                return self._declaration(value, depth)
             case list():
                 items = [self.literal(item, depth + 1) for item in value]
                 return _wrapped("[", items, "]", depth, True)
@@ -90,6 +90,13 @@ class Writer:
                 ]
                 return _wrapped("{", pairs, "}", depth)
         return self._constructed(value)
+
+    def _declaration(self, value: Group | Bin | Merge, depth: int) -> str:
+        """Its first field by position, if it has one, and the others where they are not default."""
+        defaults = signature(type(value)).parameters
+        (_, first), *others = ((name, _with_lists(one)) for name, one in vars(value).items())
+        keywords = {name: one for name, one in others if one != defaults[name].default}
+        return self.call(f"fw.{type(value).__name__}", [first] * bool(first), keywords, depth)
 
     def _constructed(self, value: Any) -> str:
         match value:
@@ -133,6 +140,12 @@ class Writer:
             keywords["index"] = Code(f"pd.MultiIndex.from_tuples({labels})" if many else labels)
         self.modules.add("pd")
         return self.call("pd.Series", [values.tolist()], keywords, 1)
+
+
+def _with_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: list(some) for key, some in value.items()}
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _wrapped(opening: str, parts: list[str], closing: str, depth: int, fill: bool = False) -> Code:

@@ -72,7 +72,9 @@ def _group_line(
         kinds = [(None, "from the types"), *((kind, kind) for kind in get_args(GroupKind))]
         kind, scale = partial(changed, "kind"), partial(changed, "scale")
         nodes.append(scene.select(f"kind:{group_id}", "kind", kinds, group.kind, kind))
-        nodes.append(scene.control("check", f"scale:{group_id}", "scale", group.scale, scale))
+        nodes.append(
+            scene.control("check", f"scale:{group_id}", "scale", group.scale is not False, scale)
+        )
     nodes.append(scene.button(f"remove:{group_id}", "Remove", remove, title=f"Remove {label}"))
     nodes.append(scene.text("size", plural(len(group.columns), "column"), "hint"))
     return scene.box(f"group:{group_id}", "bar", nodes)
@@ -119,7 +121,11 @@ def _with_groups(state: State, groups: dict[Hashable, Group]) -> State:
     options["supplementary"] = tuple(n for n in state.options["supplementary"] if n not in gone)
     if state.analysis.solution.prepared.rules.by_group and state.options.get("exclude"):
         analysed = {column for group in groups.values() for column in group.columns}
-        options["exclude"] = tuple(pair for pair in state.options["exclude"] if pair[0] in analysed)
+        found = state.analysis.solution.prepared.excluded_levels
+        held = [
+            one for one in state.options["exclude"] if any(n in analysed for n, _ in found[one])
+        ]
+        options["exclude"] = tuple(held)
     ids = {name: state.group_ids.get(name) or next(_new_ids) for name in groups}
     edited = replace(state.refitted(**options), group_ids=ids)
     return edited.viewed(highlight=None, colours=_colours(state, groups))

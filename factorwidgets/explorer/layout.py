@@ -82,7 +82,8 @@ def _missing_rule(scene: SceneBuilder) -> Node | None:
     if scene.offline or not has_missing or context.of_counts or context.prepared.imposed:
         return None
     rules = {"impute": "impute", "mean": "mean, or own level", "drop": "drop the row"}
-    rules.setdefault(chosen := scene.state.options["missing"], "refuse")
+    rules |= {"exclude": "give no weight"} if len(context.prepared.table.categorical) else {}
+    rules.setdefault(chosen := scene.state.options["missing"], chosen)
     return scene.select("missing", "gaps", list(rules.items()), chosen, "refitted")
 
 

@@ -205,6 +205,8 @@ def _display(scene: SceneBuilder) -> Nodes:
             control("range", "label_size", "label size", min=8, max=18, step=1),
         ],
     }
+    if scene.context.prepared.excluded.any():
+        lines["Show"].append(control("check", "excluded", "excluded levels"))
     declared = state.analysis.options.declared.items()
     if own := [_option(scene, name, one.choices) for name, one in declared if one.choices]:
         lines["Method"] = own
@@ -220,7 +222,7 @@ def _option(scene: SceneBuilder, name: str, choices: tuple[Any, ...]) -> Node:
     """A control for one of the method's own options."""
     if isinstance(value := scene.state.options[name], bool):
         return scene.control("check", f"option:{name}", name, value, "refitted")
-    options = [(one, text(one)) for one in choices]
+    options = [(one, "none" if one is None else text(one)) for one in choices]
     return scene.select(f"option:{name}", name, options, value, "refitted")
 
 

@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 from ..analysis.factor import Analysis
 from ..inference.impute import ImputationRule
-from ..options import CommonOptions, Groups
+from ..options import CommonOptions, Excluded, Groups
 from ..tables.prepared import PreparedTable
 from ..tables.schema import ColumnRules, Kind
 
@@ -21,6 +21,8 @@ class FAMD(Analysis):
         A pandas, Polars or Arrow table.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
+    exclude : list
+        Levels that do not build the axes, while their rows do, as in ``MCA``.
     {common}
 
     Examples
@@ -35,9 +37,14 @@ class FAMD(Analysis):
     _rules = ColumnRules(active=(Kind.NUMERIC, Kind.CATEGORICAL))
 
     def __init__(
-        self, data: Any, *, groups: Groups = None, **options: Unpack[CommonOptions]
+        self,
+        data: Any,
+        *,
+        exclude: Excluded = (),
+        groups: Groups = None,
+        **options: Unpack[CommonOptions],
     ) -> None:
-        super().__init__(data, groups=groups, **options)
+        super().__init__(data, exclude=exclude, groups=groups, **options)
 
     def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
         return ImputationRule(self._scaled(prepared), blocks=prepared.table.variable)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,13 @@ from ..charts import catalogue as charts
 from ..core.triplet import Triplet
 from ..errors import InputError
 from ..inference.impute import ImputationRule
-from ..options import CommonOptions, Excluded, Groups
+from ..options import CommonOptions, Excluded, Groups, OneOf, Option
+from ..results.declare import Rates
 from ..results.points import by_axis, dimensions
 from ..tables.prepared import PreparedTable
 from ..tables.schema import ColumnRules, Kind
+
+_RATES = OneOf("kind of rates", ("both", "raw", "greenacre", "benzecri"))
 
 
 class MCA(Analysis):
@@ -31,11 +34,14 @@ class MCA(Analysis):
         A pandas, Polars or Arrow table.
     groups : dict, optional
         Columns to toggle and colour together. They do not change the result.
-    exclude : list of (variable, level)
-        Levels that do not build the axes, while their rows do (specific MCA).
+    exclude : list
+        Levels that do not build the axes, while their rows do (specific MCA). Each is a (variable,
+        level) pair, or a level of any variable.
     burt : bool, default False
         Report the analysis of the Burt table: eigenvalues are squared, and each category lies at
         the mean of its rows.
+    rates : {"both", "raw", "greenacre", "benzecri"}, default "both"
+        The percentages on maps and in sentences. By default, the raw one and Greenacre's.
     {common}
 
     Examples
@@ -51,7 +57,7 @@ class MCA(Analysis):
     _rules = ColumnRules(
         active=(Kind.CATEGORICAL,),
         numbers=Kind.CATEGORICAL,
-        remedy="To make them active, bin them with pd.cut, name them in categorical=, or use FAMD.",
+        remedy="To make them active, bin them with recode={name: fw.Bin(4)}, or use FAMD.",
     )
     _charts = (
         *(charts.ROWS_ALONE, charts.CATEGORIES, charts.VARIABLES, charts.SCREE),
@@ -64,10 +70,11 @@ class MCA(Analysis):
         *,
         exclude: Excluded = (),
         burt: bool = False,
+        rates: Annotated[str, Option(_RATES, "signs", choices=_RATES.choices)] = "both",
         groups: Groups = None,
         **options: Unpack[CommonOptions],
     ) -> None:
-        super().__init__(data, exclude=exclude, burt=burt, groups=groups, **options)
+        super().__init__(data, exclude=exclude, burt=burt, rates=rates, groups=groups, **options)
 
     def _weigh(self, triplet: Triplet) -> Triplet:
         prepared = triplet.prepared
@@ -78,13 +85,27 @@ class MCA(Analysis):
     def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
         return ImputationRule(self._scaled(prepared), levels_only=True)
 
+    @property
+    def _adjustable(self) -> bool:
+        return self._share < 1 and len(self._adjusted[0]) > 0
+
+    @property
+    def rates(self) -> Rates:
+        """Each axis's percentage, of the kind that ``rates=`` chose if the table has that."""
+        raw, chosen = super().rates.percent, self.options.rates
+        if chosen in ("both", "raw") or not self._adjustable:
+            return Rates(raw, "raw" * (chosen != "both"))
+        adjusted = self.adjusted_eigenvalues[f"{chosen}_percent"].to_numpy()[: len(raw)]
+        kind = "Benzécri-adjusted" if chosen == "benzecri" else "Greenacre-adjusted"
+        return Rates(np.pad(adjusted, (0, len(raw) - len(adjusted))), kind)
+
     def _adjustment(self, axes: list[int], in_full: bool) -> str:
-        if self._share == 1 or not self.solution.axes.complete or not len(self._adjusted[0]):
+        if self.options.rates != "both" or not self.solution.axes.complete or not self._adjustable:
             return ""
         values, between = self._adjusted
         held = values[[axis for axis in axes if axis < len(values)]].sum()
         if not in_full:
-            return f"; adjusted {held / between:.1%}" * bool(held)
+            return f"; Greenacre-adjusted {held / between:.1%}" * bool(held)
         return (
             f"; adjusted, {held / between:.1%} (Greenacre) or {held / values.sum():.1%} (Benzécri)"
         )

@@ -81,7 +81,7 @@ class MFA(GroupedAnalysis):
         options: dict[str, Any] = {"n_components": prepared.options.n_components}
         options |= {"numeric": numeric, "categorical": categorical}
         exclude = [pair for pair in prepared.options.exclude if pair[0] in categorical]
-        scale = prepared.options.groups[name].scale
+        scale = prepared.options.groups[name].scale is not False
         method: type[Analysis] = FAMD
         if kinds[positions[0]] == Kind.COUNTS:
             method = CountAnalysis

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from ..analysis.factor import Analysis
 from ..charts import catalogue as charts
-from ..options import CommonOptions, Groups
+from ..options import CommonOptions, Groups, Transformed
 from ..results.declare import Chart
 from ..tables.schema import ColumnRules, Kind
 
@@ -24,6 +24,9 @@ class PCA(Analysis):
         Columns to toggle and colour together. They do not change the result.
     scale : bool, default True
         Whether each column is divided by its standard deviation.
+    transform : {"log1p", "hellinger", "clr", "rank"}, optional
+        What is done to the active numbers first. Hellinger's and the centred log-ratio read each
+        row as parts of a whole, and usually go with ``scale=False``.
     {common}
 
     Examples
@@ -42,10 +45,11 @@ class PCA(Analysis):
         data: Any,
         *,
         scale: bool = True,
+        transform: Transformed = None,
         groups: Groups = None,
         **options: Unpack[CommonOptions],
     ) -> None:
-        super().__init__(data, scale=scale, groups=groups, **options)
+        super().__init__(data, scale=scale, transform=transform, groups=groups, **options)
 
     @property
     def _charts(self) -> Sequence[Chart]:

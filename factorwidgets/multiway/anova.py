@@ -15,6 +15,7 @@ from ..charts.panel import text
 from ..errors import InputError, Note, p_text, quote, warn_of
 from ..options import Names, Options, as_tuple
 from ..tables.reading import check_header, to_source
+from ..tables.recode import recoded
 from ..tables.tally import Tally, counts_observations
 from .model import UNCOUNTED, additive_fit, normal_matrix, observe
 
@@ -73,7 +74,12 @@ class Anova:
 
 
 def anova_interaction(
-    data: Any, response: Hashable, factors: Names, freq_weights: Any = None, weights: Any = None
+    data: Any,
+    response: Hashable,
+    factors: Names,
+    freq_weights: Any = None,
+    weights: Any = None,
+    recode: Any = None,
 ) -> Anova:
     """Test the cell means of two factors against their additive least-squares fit.
 
@@ -89,6 +95,8 @@ def anova_interaction(
         How many observations each row stands for.
     weights : column name or Series
         Sampling weights.
+    recode : dict, optional
+        Columns to cut into classes or whose levels to join, as in ``{"age": fw.Bin(4)}``.
 
     Examples
     --------
@@ -101,7 +109,8 @@ def anova_interaction(
     check_header(source)
     if len(names) != 2 or response in names:
         raise InputError(f"factors must name two columns beside the response, not {quote(names)}.")
-    options = Options(freq_weights=freq_weights, weights=weights)
+    options = Options(freq_weights=freq_weights, weights=weights, recode=recode)
+    source = recoded(source, options).source
     seen = observe(source, names, options, cells_possible=False)
     values = source.numbers(source.positions([response]))[0]
     for row in np.flatnonzero(seen.rows & ~np.isfinite(values))[:1].tolist():

@@ -13,7 +13,7 @@ from ..arrays import Floats, ratio
 from ..errors import InputError, Note, plural, quietly, quote
 from ..inference.counts import restricted
 from ..methods.ca import CA, ModelCA
-from ..options import Names, Option, Weights, as_tuple
+from ..options import Names, Option, Recodings, Weights, as_tuple
 from ..results.declare import Call
 from ..tables.records import Tabulated
 from ..tables.tally import Tally
@@ -52,6 +52,8 @@ class Interaction(Model):
         one, a change of t moves every i by the same step. Only ``"loglinear"`` is never negative.
     weights : column name or Series
         Sampling weights. The table is scaled to their effective sample size.
+    recode : dict, optional
+        Columns to cut into classes or whose levels to join, as in ``{"age": fw.Bin(4)}``.
 
     Examples
     --------
@@ -71,13 +73,14 @@ class Interaction(Model):
         freq_weights: Weights = None,
         model: Literal["additive", "lancaster", "loglinear"] = "additive",
         weights: Weights = None,
+        recode: Recodings = None,
     ) -> None:
         options = {"rows": rows, "columns": columns, "model": model}
-        super().__init__(data, **options, freq_weights=freq_weights, weights=weights)
+        super().__init__(data, **options, freq_weights=freq_weights, weights=weights, recode=recode)
 
     def _fit(self, earlier: Any) -> None:
         names, model = [*self.options.rows, self.options.columns], self.options.model
-        self.observations = seen = observe(self._given.source, names, self._weights)
+        self.observations = seen = observe(self._source, names, self._weights)
         self.tally, self._notes = seen.tally()
         self._table = table = self.tally.table()
         for axis, name in enumerate(seen.names):
@@ -192,7 +195,7 @@ class Interaction(Model):
     @property
     def page(self) -> Any:
 
-        return interaction_page(self._given.source)
+        return interaction_page(self._source)
 
     @property
     def headline(self) -> str:

@@ -14,7 +14,7 @@ from ..errors import InputError, Note, listing, p_text, plural
 from ..inference import tails
 from ..inference.hierarchy import Term, chained, parameters, proportional_fit
 from ..inference.lack_of_fit import Null, follows_chi_square
-from ..options import Names, Option, Weights, as_tuple
+from ..options import Names, Option, Recodings, Weights, as_tuple
 from ..tables.tally import Tally
 from .loglinear_page import PAGE
 from .model import UNCOUNTED, Model, observe, size_of
@@ -89,6 +89,8 @@ class LogLinear(Model):
     weights : column name or Series
         Sampling weights. The table is scaled to their effective sample size, and tests allow for
         them.
+    recode : dict, optional
+        Columns to cut into classes or whose levels to join, as in ``{"age": fw.Bin(4)}``.
 
     Examples
     --------
@@ -107,14 +109,17 @@ class LogLinear(Model):
         margins: Annotated[Iterable[Names], Option(_margins)],
         freq_weights: Weights = None,
         weights: Weights = None,
+        recode: Recodings = None,
     ) -> None:
-        super().__init__(data, margins=margins, freq_weights=freq_weights, weights=weights)
+        super().__init__(
+            data, margins=margins, freq_weights=freq_weights, weights=weights, recode=recode
+        )
 
     def _fit(self, earlier: Any) -> None:
         given = self.options.margins
-        positions = np.unique(self._given.source.positions(name for one in given for name in one))
-        names = self._given.source.columns[positions].tolist()
-        self.observations = observe(self._given.source, names, self._weights)
+        positions = np.unique(self._source.positions(name for one in given for name in one))
+        names = self._source.columns[positions].tolist()
+        self.observations = observe(self._source, names, self._weights)
         self._highest = highest = _highest(tuple(map(names.index, margin)) for margin in given)
         self._options = self._options.updated(margins=[[names[k] for k in one] for one in highest])
         sizes = range(len(names) + 1)

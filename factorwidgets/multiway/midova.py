@@ -13,6 +13,7 @@ from ..errors import InputError, Note, listing, plural, quote, unknown
 from ..options import (
     Names,
     Option,
+    Recodings,
     Weights,
     as_tuple,
     proportion,
@@ -67,6 +68,8 @@ class Midova(Model):
         How p-values are adjusted within each level.
     freq_weights : column name or Series
         How many observations each row stands for; whole numbers.
+    recode : dict, optional
+        Columns to cut into classes or whose levels to join, as in ``{"age": fw.Bin(4)}``.
 
     Examples
     --------
@@ -85,19 +88,20 @@ class Midova(Model):
         threshold: Annotated[float, Option(_threshold)] = 0,
         adjust: Annotated[str | None, Option(_adjustment)] = "holm",
         freq_weights: Weights = None,
+        recode: Recodings = None,
     ) -> None:
         options = {"max_level": max_level, "threshold": threshold, "adjust": adjust}
-        super().__init__(data, **options, freq_weights=freq_weights)
+        super().__init__(data, **options, freq_weights=freq_weights, recode=recode)
 
     def _fit(self, earlier: Any) -> None:
-        source, options = self._given.source, self._weights
+        source, options = self._source, self._weights
         schema = infer_schema(source, options, _RULES)
         refuse_long_form(source, schema, options, _RULES)
         self._notes = list(schema.notes)
         if schema.always_supplementary.any():
             names = listing(source.columns[schema.always_supplementary])
             self._notes.append(
-                Note(f"Numbers set aside: {names}. Bin them with pd.cut to use them.")
+                Note(f"Numbers set aside: {names}. To use them, bin them with recode=.")
             )
         variables = source.columns[schema.kinds == Kind.CATEGORICAL].tolist()
         if not variables:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..explorer.scene import SceneBuilder
 from ..options import Options
 from ..tables.gaps import complete_records
 from ..tables.reading import check_header, to_source
+from ..tables.recode import Recoding, recoded
 from ..tables.records import refuse_unweighted_cells
 from ..tables.row_options import kept_weights
 from ..tables.source import Source
@@ -107,9 +109,19 @@ class Model(BaseAnalysis):
         check_header(source := to_source(data, in_memory=True))
         return source.keep()
 
+    @cached_property
+    def _recoding(self) -> Recoding:
+        return recoded(self._given.source, self._weights)
+
+    @property
+    def _source(self) -> Source:
+        return self._recoding.source
+
     @property
     def _weights(self) -> Options:
-        return Options(**{name: self._options.get(name) for name in ("freq_weights", "weights")})
+        return Options(
+            **{name: self._options.get(name) for name in ("freq_weights", "weights", "recode")}
+        )
 
     def plot(self, width: int = 560, height: int = 420, **view: Any) -> "Picture":
         """The widget's main chart.

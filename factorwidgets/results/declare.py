@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar, cast
 
 import pandas as pd
 
+from ..arrays import Floats
 from ..core.solution import Solution
 from ..errors import InputError, quietly
 from ..options import Options
@@ -93,6 +94,18 @@ class Call(NamedTuple):
     keywords: Mapping[str, Any] = {}
 
 
+class Rates(NamedTuple):
+    """Each axis's percentage of the inertia, and its ``kind`` if the method has several."""
+
+    percent: Floats
+    kind: str = ""
+
+    @property
+    def inertia(self) -> str:
+        """What the percentages are of, in a sentence."""
+        return f"{self.kind} inertia".strip()
+
+
 class Result(Protocol):
     """Any analysis. ``page`` is an ``explorer.page.Page``."""
 
@@ -124,7 +137,7 @@ class FactorResult(Result, Protocol):
     @property
     def n_components(self) -> int: ...
     @property
-    def total_inertia(self) -> float: ...
+    def rates(self) -> Rates: ...
     def axis_title(self, axis: int, brief: bool = False) -> str: ...
     def cluster(self, n_clusters: int | None, n_axes: int | None) -> Any: ...
     def bootstrap(self) -> Any: ...

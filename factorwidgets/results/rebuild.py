@@ -43,9 +43,10 @@ def completed(solution: Solution) -> pd.DataFrame:
     """The source, with the gaps of its analysed columns filled as the analysis filled them."""
     prepared, centred = solution.prepared, solution.axes.centred
     table, frame, analysed = prepared.table, prepared.source.to_frame(), ~prepared.rows.aside
-    lines = np.flatnonzero(table.cells.has_missing)
-    if len(lines):
-        known = prepared.source.numbers(table.numeric[lines])
+    changed = np.isin(table.numeric, [j for one in prepared.transforms for j in one.positions])
+    if len(lines := np.flatnonzero(table.cells.has_missing | changed)):
+        known = prepared.source.numbers(table.numeric[lines]).copy()
+        known[changed[lines]] = np.where(table.total_rows, np.nan, table.cells.numbers[changed])
         numbers = np.where(np.isnan(known) & analysed, centred.cells.numbers[lines], known)
         numbers = np.where(np.isnan(numbers) & analysed, centred.means[lines, None], numbers)
         positions = table.numeric[lines].tolist()

@@ -7,10 +7,13 @@
 - ``columns``: the columns by position, with their ``types``, stored in a frame or a ``snapshot``.
 - ``source``: each column read on demand as ``distinct`` values, ``text``, ``numbers``, ``levels``.
 - ``sampled``: a Dask frame becomes a sample that shows every level and kind of gap.
+- ``recode``: numbers are cut into classes, levels merged, and ordered levels scored.
 - ``records``: records become a table of counts, with the ``tally`` of observations behind it.
 - ``schema``: each column gets a kind and a group.
 - ``encoded``: the analysed columns become matrices of numbers, counts and level codes.
 - ``totals``: the rule for totals, which sets such rows and columns aside.
+- ``transform``: numbers become logarithms, ranks or parts of a whole.
+- ``exclusions``: the levels that a specific analysis leaves out.
 - ``gaps``: the rule for gaps, which says what each choice of ``missing=`` does.
 - ``row_options``: the rows and the weights that the options name.
 - ``rows``: each row becomes active, supplementary or set aside, and gets its mass.

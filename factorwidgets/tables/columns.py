@@ -39,6 +39,11 @@ class Columns:
         return self._types.where(lambda one: one.kind == "f" and getattr(one, "itemsize", 0) == 4)
 
     @cached_property
+    def is_ordered(self) -> Mask:
+        """Which columns are categories in a declared order."""
+        return self._types.where(lambda dtype: bool(getattr(dtype, "ordered", False)))
+
+    @cached_property
     def is_sparse(self) -> Mask:
         return self._types.where(lambda dtype: type(dtype) is pd.SparseDtype)
 

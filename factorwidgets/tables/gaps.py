@@ -5,6 +5,7 @@ unless ``keep_empty_rows`` is set. For the other rows:
 
 - "impute" fills the gaps of the active variables, and "(missing)" is a supplementary level.
 - "mean" gives a number its column's mean, and makes "(missing)" an answer like any other.
+- "exclude" does the same, but gives "(missing)" no weight, and counts neither as observed.
 - "drop" sets aside each row that has a gap in an active variable.
 - "raise" refuses such a row.
 
@@ -36,11 +37,19 @@ def gaps_are_answers(options: Options) -> bool:
     return options.missing == "mean"
 
 
+def excludes_gaps(options: Options) -> bool:
+    """Whether every "(missing)" is a level with no weight."""
+    return options.missing == "exclude"
+
+
 def imputed_columns(table: EncodedTable, options: Options, active: Mask) -> Mask:
     """The active variables, unless ``exclude`` keeps their gaps as a level with no weight."""
     imputed = active & (options.missing == "impute")
-    kept = (name for name, level in options.get("exclude", ()) if level == MISSING)
-    imputed[table.source.positions(kept)] = False
+    for entry in options.get("exclude", ()):
+        if entry == MISSING:
+            imputed[table.categorical] = False
+        elif isinstance(entry, tuple) and entry[1] == MISSING:
+            imputed[table.source.positions(entry[:1])] = False
     return imputed
 
 
@@ -146,10 +155,11 @@ class GapCounts:
         fates: dict[tuple[str, str], list[int]] = {}
         for j in sorted(counts := self.gaps):
             what, fate = "missing number", "replaced by the column's mean"
-            if not answers:
+            if not answers and not active[j]:
                 fate = "left out of the supplementary column's correlations"
             if j in categorical:
                 what, fate = "missing answer", "kept as the level '(missing)'"
+                fate += ", which is excluded" * excludes_gaps(options)
             fates.setdefault((what, "imputed" if imputed[j] else fate), []).append(j)
         for (what, fate), found in fates.items():
             where = ", ".join(f"{counts[j]:,} in {quote(names[j])}" for j in found[:6])
@@ -226,8 +236,8 @@ def records_to_cross(source: Source, positions: Ints, options: Options) -> tuple
 
 def nonresponse(labels: "pd.Index[Any]", options: Options) -> Mask | bool:
     """The rows or columns of such a table that stay out, so that complete records give the axes."""
-    imputes: bool = options.missing == "impute"
-    return imputes and labels.to_frame(index=False).eq(MISSING).any(axis=1).to_numpy(bool)
+    apart = options.missing in ("impute", "exclude")
+    return apart and labels.to_frame(index=False).eq(MISSING).any(axis=1).to_numpy(bool)
 
 
 def complete_records(source: Source, positions: Ints) -> tuple[Mask, list[Note]]:

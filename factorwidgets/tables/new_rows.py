@@ -8,24 +8,30 @@ from scipy import sparse
 from ..arrays import Ints, Mask, count
 from ..errors import InputError, listing, quote, warn
 from .encoded import Cells, read_counts, refuse_infinity
-from .gaps import refuse_blank_counts, unusable_rows
+from .gaps import excludes_gaps, refuse_blank_counts, unusable_rows
 from .levels import MISSING, Levels, look_alike
 from .prepared import PreparedTable
+from .recode import replayed
 from .source import Source
+from .totals import rows_of_totals
+from .transform import transformed
 
 _SAME_TRUTH = {"True": "1", "1": "True", "False": "0", "0": "False"}
 
 
 def read_rows(
     prepared: PreparedTable, new: Source, partition: bool = False
-) -> tuple[Cells, dict[int, Mask], Mask]:
-    """The new rows' cells, their gaps in the active columns, and the rows that these rule out.
+) -> tuple[Cells, dict[int, Mask], Mask, Mask]:
+    """The new rows' cells, their gaps in the active columns, the rows that these rule out, and
+    the rows of totals.
 
     Only the active columns are read, and a new level gives a warning, unless it is a gap that will
     be imputed. A ``partition`` of the table itself is read whole, and can have no new level.
     """
     table, active = prepared.table, prepared.active
     needed = active | partition
+    if not partition:  # whose frame is recoded already
+        new = replayed(prepared.recoding.steps, new, table.source.columns[active])
     used = np.unique(table.variable[needed[table.variable]])
     names = table.source.columns[used]
     if absent := [name for name in names.tolist() if not new.has(name)]:
@@ -55,8 +61,12 @@ def read_rows(
     codes = np.zeros((len(table.levels), len(new.index)), table.cells.codes.dtype)
     cells = Cells(numbers, read(table.counted, complete_counts), codes)
     refuse_infinity(cells, new, where[table.numeric])
+    totals = rows_of_totals(new, numbers, table.sums if partition else None)
+    transforms = [one for one in prepared.transforms if needed[one.positions[0]]]
+    cells = transformed(cells, transforms, table, new, totals)
     gaps = dict(table.gaps(cells, active & np.isin(np.arange(len(needed)), table.numeric)))
     columns = np.flatnonzero(needed[table.categorical])
+    apart = prepared.imputed.any() or excludes_gaps(prepared.options)
     new.level_codes(where[table.categorical[columns]].tolist())
     for column in columns.tolist():
         position = int(table.categorical[column])
@@ -69,13 +79,13 @@ def read_rows(
         if unseen and partition:
             message = f"Column {quote(name)} has a new level: the Dask frame's data have changed."
             raise InputError(message)
-        if unseen := [one for one in unseen if one != MISSING or not prepared.imputed.any()]:
+        if unseen := [one for one in unseen if one != MISSING or not apart]:
             warn(
                 f"{quote(name)} has levels that the analysis has not seen: {listing(unseen)}. It "
                 "counts as average for those rows."
             )
     unusable = unusable_rows(new, gaps, count(active), prepared.options, named_in=table.source)
-    return cells, gaps, np.logical_or(*unusable)
+    return cells, gaps, np.logical_or(*unusable), totals
 
 
 def _matched(ours: list[Any], theirs: Levels) -> tuple[Ints | None, list[Any]]:

@@ -1,16 +1,19 @@
 """A table with every choice made: what the core decomposes."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Ints, Mask
-from ..errors import InputError, Note, listing, unknown
+from ..errors import InputError, Note, listing
 from ..options import Options
 from .encoded import EncodedTable, Gaps
+from .exclusions import excluded_levels
 from .gaps import gaps_are_answers, imputed_columns
 from .reading import check_header
+from .recode import Recoding, recoded
 from .records import refuse_long_form
 from .row_options import choose_rows
 from .rows import RowRoles, assign_rows
@@ -18,6 +21,7 @@ from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
 from .source import Source
 from .totals import set_totals_aside
+from .transform import Transform, learnt, planned, transform_notes, transformed
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,11 @@ class PreparedTable:
     rows: RowRoles
     imposed: RowRoles | None  # the rows' roles in the table that this is one group of
     notes: list[Note]
+    original: Source  # before any recoding
+    recoding: Recoding
+    plain: EncodedTable  # before any transform
+    transforms: Sequence[Transform]
+    excluded_levels: dict[Hashable, list[tuple[Hashable, Hashable]]]  # for each entry of exclude
 
     @cached_property
     def imputed(self) -> Mask:
@@ -85,17 +94,50 @@ def prepare(
         refuse_row_options(options)
     if options.row_labels != (earlier.options.row_labels if earlier else None):
         source, earlier = source.named_by(options.row_labels), None
-    source, schema = _type_columns(source, options, rules, earlier)
-    table = _encode(source, schema, rules, earlier)
-    active, notes = _choose_active(table, schema, options, rules)
+    original, recoding = source, _recode(source, options, earlier)
+    if earlier is not None and recoding is not earlier.recoding:
+        earlier = None
+    source, schema = _type_columns(
+        earlier.source if earlier else recoding.source, options, rules, earlier
+    )
+    plain = _encode(source, schema, rules, earlier)
+    active, notes = _choose_active(plain, schema, options, rules)
+    table, transforms = _transform(plain, schema, options, active, earlier)
     if imposed is None:
         rows = _weigh_rows(table, options, active, earlier)
     else:
         rows = _imposed_rows(source, options, imposed)
-    excluded = _exclude_levels(table, options)
-    return PreparedTable(
-        source, options, rules, schema, table, active, excluded, rows, imposed, notes + rows.notes
-    )
+    excluded, levels = excluded_levels(table, options)
+    notes += [note for some in recoding.notes.values() for note in some]
+    notes += transform_notes(transforms, source) + rows.notes
+    roles = schema, table, active, excluded, rows, imposed, notes
+    history = original if recoding.steps else source, recoding, plain, transforms, levels
+    return PreparedTable(source, options, rules, *roles, *history)
+
+
+def _recode(source: Source, options: Options, earlier: PreparedTable | None) -> Recoding:
+    if earlier is not None and "table" not in options.redone_since(earlier.options):
+        return earlier.recoding
+    check_header(source)
+    return recoded(source, options, earlier.recoding if earlier else None)
+
+
+def _transform(
+    plain: EncodedTable,
+    schema: Schema,
+    options: Options,
+    active: Mask,
+    earlier: PreparedTable | None,
+) -> tuple[EncodedTable, Sequence[Transform]]:
+    if not (transforms := planned(plain, schema, options, active)):
+        return plain, ()
+    same = earlier and earlier.plain is plain and earlier.transforms == transforms
+    if earlier and same and earlier.options.freq_weights is options.freq_weights:
+        return earlier.table, earlier.transforms
+    transforms = [learnt(one, plain, options) for one in transforms]
+    cells = transformed(plain.cells, transforms, plain, plain.source, plain.total_rows)
+    vars(table := plain.holding(cells)).pop("has_gaps", None)
+    return table, transforms
 
 
 def _type_columns(
@@ -104,7 +146,6 @@ def _type_columns(
     """Give each column its kind. A Dask frame's sample may grow, to show every level."""
     if earlier is not None and "table" not in options.redone_since(earlier.options):
         return source, earlier.schema
-    check_header(source)
     schema = infer_schema(source, options, rules)
     if isinstance(source, SampledSource):
         source = source.showing_levels(np.flatnonzero(schema.kinds == Kind.CATEGORICAL))
@@ -117,7 +158,7 @@ def _encode(
 ) -> EncodedTable:
     """Encode the columns, set the totals aside, and let go of the user's frame."""
     if earlier is not None and _same_encoding(schema, earlier.schema):
-        return earlier.table
+        return earlier.plain
     set_totals_aside(table := EncodedTable(source, schema, rules))
     source.keep(*table.as_numbers())
     return table
@@ -166,18 +207,3 @@ def _imposed_rows(source: Source, options: Options, imposed: RowRoles) -> RowRol
         raise InputError(f"A group's own analysis follows its MFA: set {listing(fixed)} there.")
     more = choose_rows(source, options.supplementary_rows) & ~imposed.aside
     return replace(imposed, supplementary=imposed.supplementary | more, notes=[]).checked()
-
-
-def _exclude_levels(table: EncodedTable, options: Options) -> Mask:
-    excluded = np.zeros(len(table.variable), dtype=bool)
-    for name, level in options.get("exclude", ()):
-        position = table.source.positions([name])[0]
-        if position not in table.categorical:
-            raise unknown("categorical variable", name, table.source.columns[table.categorical])
-        labels = table.source.levels(int(position)).labels
-        spelt = [str(label) for label in labels]
-        if level not in labels and str(level).strip() not in spelt:
-            raise unknown(f"level of {name!r} called", level, labels)
-        code = labels.index(level) if level in labels else spelt.index(str(level).strip())
-        excluded[np.flatnonzero(table.variable == position)[code]] = True
-    return excluded

@@ -47,6 +47,33 @@ class Stored:
         return Stored(self._frame.iloc[:16]).part(positions)
 
 
+class Overlaid(Stored):
+    """Stored columns, of which some have other values."""
+
+    def __init__(self, under: Stored, values: dict[int, Any]) -> None:
+        self._under, self._values = under, values
+
+    def part(self, positions: Ints) -> pd.DataFrame:
+        return self._overlaid(positions, self._under.part, slice(None))
+
+    def column(self, position: int) -> "pd.Series[Any]":
+        values = self._values.get(position)
+        return self._under.column(position) if values is None else pd.Series(values, copy=False)
+
+    def start(self, positions: Ints) -> pd.DataFrame:
+        return self._overlaid(positions, self._under.start, slice(16))
+
+    def _overlaid(self, positions: Ints, read: Any, rows: slice) -> pd.DataFrame:
+        if not (new := np.isin(positions, list(self._values))).any():
+            return read(positions)
+        parts = [pd.DataFrame({j: self._values[j][rows] for j in positions[new]}, copy=False)]
+        if not new.all():
+            old = read(positions[~new]).copy(deep=False)
+            old.index, old.columns = parts[0].index, positions[~new]
+            parts.append(old)
+        return pd.concat(parts, axis=1)[positions]
+
+
 class Snapshot(Stored):
     """A private copy that holds each column once. Those that were encoded are rebuilt on demand."""
 

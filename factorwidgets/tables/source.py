@@ -10,12 +10,13 @@ from scipy import sparse
 
 from ..arrays import CHUNK_CELLS, Floats, Ints, Mask, as_slice, chunks, count, dense, require_memory
 from ..errors import InputError, listing, quote
+from ..runtime import afresh
 from . import text
 from .columns import SHORT, Columns
 from .distinct import MOST_SHARED, Distinct, factorize, factorize_together
 from .levels import Levels, code_type, encode
 from .numbers import days, parsed, to_sparse
-from .snapshot import Coded, NumberColumns, Snapshot
+from .snapshot import Coded, NumberColumns, Overlaid, Snapshot
 from .types import Types
 
 _SPARSE_BELOW = 0.25  # the share of filled cells under which counts are worth keeping sparse
@@ -39,6 +40,7 @@ class Source(Columns):
     def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:
         super().__init__(frame)
         self._lent = lent
+        self._replaced: dict[int, Any] = {}
         self._distinct: dict[int, Distinct] = {}
         self._tried_together: set[int] = set()
         self.tallies: dict[int, tuple[int, int]] = {}
@@ -62,6 +64,23 @@ class Source(Columns):
             self._tried_together.clear()
             self._others = {}
         return self
+
+    def replacing(self, values: dict[int, Any], like: "Source | None" = None) -> "Source":
+        """The same table with other values in some columns.
+
+        What is known of a column is kept from ``like``, if it holds the very same values there.
+        """
+        like = like or self
+        other, before = afresh(self), like._replaced
+        changed = [j for j in (*values, *before) if values.get(j) is not before.get(j)]
+        other._stored, other._replaced = Overlaid(self._stored, values), values
+        other._types = self._types.replacing({j: one.dtype for j, one in values.items()})
+        other._dictionaries = {j: one for j, one in self._dictionaries.items() if j not in values}
+        other._tried_together = set()
+        for name in ("_distinct", "tallies", "_readings", "_levels"):
+            known = {j: one for j, one in getattr(like, name).items() if j not in changed}
+            setattr(other, name, known)
+        return other
 
     def only(self, positions: Ints) -> "Source":
         """A source with just those columns, and the same row names."""

@@ -27,6 +27,9 @@ class Types:
     def where(self, test: Callable[[Any], bool]) -> Mask:
         return np.array([test(dtype) for dtype in self._distinct], dtype=bool)[self._numbers]
 
+    def replacing(self, dtypes: dict[int, Any]) -> "Types":
+        return Types([dtypes.get(position, self[position]) for position in range(len(self))])
+
     def like(self, position: int) -> Ints:
         """The columns of the same dtype as that one."""
         dtype = self[position]
