@@ -21,8 +21,8 @@ def measure(name, method, n_answers, n_numbers, dtype):
     recode = dict.fromkeys(numbers.columns[:3], fw.Bin(4))
     changed = {**recode, numbers.columns[0]: fw.Bin(6)}
     analysis = method(data, recode=recode)
-    fresh = best_time(lambda: method(data, recode=changed))
-    refit = best_time(lambda: analysis.refit(recode=changed))
+    fresh = best_time(lambda: method(data, recode=changed))[0]
+    refit = best_time(lambda: analysis.refit(recode=changed))[0]
     line(name, seconds(fresh), seconds(refit), f"{refit / fresh:.2f}")
 
 

@@ -297,8 +297,9 @@ class Options(Mapping[str, Any]):
 
     def redone_since(self, earlier: "Options") -> set[Stage]:
         """The stages of the options that have changed."""
-        changed = (name for name, value in self._values.items() if not same(value, earlier[name]))
-        return {self.declared[name].redo for name in changed}
+        before = earlier._values
+        changed = (name for name, value in self._values.items() if value is not before[name])
+        return {self.declared[n].redo for n in changed if not same(self[n], before[n])}
 
     @property
     def weighted(self) -> bool:

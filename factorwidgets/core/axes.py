@@ -58,7 +58,8 @@ class Axes:
         if beyond := [axis for axis in later if axis > len(self.spectrum)]:
             raise InputError(f"flip names axis {beyond[0]}, but the last is {len(self.spectrum)}.")
         axes = afresh(self)
-        axes.coefficients = self.coefficients * (1 - 2 * np.isin(range(1, self.n_axes + 1), flip))
+        signs = [-1 if axis in flip else 1 for axis in range(1, self.n_axes + 1)]
+        axes.coefficients = self.coefficients * signs
         return axes
 
     def turned(self, rotation: Floats) -> "Axes":

@@ -128,7 +128,9 @@ def recoded(source: Source, options: Options, earlier: Recoding | None = None) -
 
 def _asked(source: Source, options: Options) -> dict[Hashable, Any]:
     """For each column: its recoding, whether it is wanted as a number, and the frequencies."""
-    groups = (group.columns for group in options.groups.values() if group.kind == "numeric")
+    groups = [group.columns for group in options.groups.values() if group.kind == "numeric"]
+    if not (options.recode or options.numeric or groups):
+        return {}
     numeric = [*options.numeric, *(name for columns in groups for name in columns)]
     numeric = [name for name in numeric if isinstance(name, Hashable) and source.has(name)]
     positions = source.positions(numeric)

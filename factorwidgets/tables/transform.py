@@ -71,6 +71,8 @@ def planned(table: EncodedTable, schema: Schema, options: Options, active: Mask)
 
     A column that is made supplementary on its own is left as it is, so that it moves no axis.
     """
+    if not (options.get("transform") or any(one.transform for one in options.groups.values())):
+        return []
     source, found = table.source, []
     free, drops = np.isin(np.arange(len(active)), table.numeric), options.missing == "drop"
     for name, group in options.groups.items():
