@@ -435,7 +435,7 @@ class Analysis(Pipeline):
         axis : int
             Numbered from 1.
         brief : bool, default False
-            Whether to leave out an adjusted percentage.
+            Whether to leave out the percentage's kind, and any second one.
 
         Examples
         --------
@@ -445,8 +445,8 @@ class Analysis(Pipeline):
         percent, kind = self.rates
         if axis > len(percent):
             return f"Dim {axis}"
-        more = "" if brief else self._adjustment([axis - 1], False)
-        return f"Dim {axis} ({percent[axis - 1]:.1f}%{kind and f', {kind}'}{more})"
+        more = "" if brief else (kind and f", {kind}") + self._adjustment([axis - 1], False)
+        return f"Dim {axis} ({percent[axis - 1]:.1f}%{more})"
 
     @cached_property  # completion would read a plain property's type, which lists no chart
     def plot(self) -> Plots:
