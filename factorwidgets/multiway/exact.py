@@ -1,4 +1,4 @@
-"""The exact test of an itemset's highest-order interaction, and its adjustment."""
+"""The exact test of an itemset's highest-order interaction."""
 
 import numpy as np
 
@@ -43,16 +43,3 @@ def exact_test(cells: Ints, alpha: float) -> tuple[Floats, Floats]:
             open_, terms, tails = open_[going], terms[:, going], tails[:, going]
             shrinking, growing = shrinking[..., going], growing[..., going]
     return p_values, directions
-
-
-def adjusted(p_values: Floats, family: float, method: str) -> Floats:
-    """The smallest p-values of a family of that size, adjusted by Holm or Benjamini-Hochberg."""
-    order = np.argsort(p_values, kind="stable")
-    ranks, values = np.arange(1, len(order) + 1), p_values[order]
-    if method == "holm":
-        values = np.maximum.accumulate(values * (family - ranks + 1))
-    elif method == "bh":
-        values = np.minimum.accumulate((values * family / ranks)[::-1])[::-1]
-    result = np.empty(len(order))
-    result[order] = np.minimum(values, 1)
-    return result

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, chunks, require_memory
-from ..errors import InputError, Note, listing, plural, quote, unknown
+from ..errors import InputError, Note, listing, plural, quote
+from ..inference.adjustment import adjusted, adjustment
 from ..options import (
     Names,
     Option,
@@ -22,7 +23,7 @@ from ..options import (
 from ..progress import tracked
 from ..tables.records import refuse_long_form
 from ..tables.schema import ColumnRules, Kind, infer_schema
-from .exact import adjusted, exact_test
+from .exact import exact_test
 from .items import Items
 from .itemsets import Lattice, Level, cells_from, members
 from .labels import label_column
@@ -31,7 +32,6 @@ from .midova_page import PAGE
 from .model import Model, observe
 
 _RULES = ColumnRules(title="MCA", active=(Kind.CATEGORICAL,), numbers=Kind.CATEGORICAL)
-_ADJUSTMENTS = {"holm": "holm", "bh": "bh", "fdr": "bh", "none": "none", None: "none"}
 _LONGEST_REBUILT = 14
 
 
@@ -42,8 +42,7 @@ def _threshold(value: Any, name: str) -> float:
 
 
 def _adjustment(value: Any, _: str) -> Any:
-    if value not in list(_ADJUSTMENTS):
-        raise unknown("adjustment", value, ["holm", "bh", "none"])
+    adjustment(value)
     return value
 
 
@@ -314,7 +313,7 @@ class Midova(Model):
                 directions.append(direction[kept])
             p = np.concatenate(p_values)
             family = float(math.comb(len(self.vocabulary.names), level.k))
-            corrected = adjusted(p, family, _ADJUSTMENTS[self._options["adjust"]])
+            corrected = adjusted(p, family, adjustment(self._options["adjust"]))
             strength = 1 * (corrected < 0.05) + (corrected < 0.01)
             grade = np.concatenate(directions).astype(int) * strength
             tests = {"p_value": p, "p_adjusted": corrected, "grade": grade}
