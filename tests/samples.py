@@ -86,7 +86,8 @@ def all_tables(analysis, skip=()):
                 tables[f"{holder}.{name}"] = value
     description = analysis.describe(1, alpha=1)
     for name in ("numeric", "categorical", "categories"):
-        tables[f"describe.{name}"] = getattr(description, name).sort_index(key=lambda i: i.map(str))
+        found = getattr(description, name).drop(columns="count", errors="ignore")  # it is above
+        tables[f"describe.{name}"] = found.sort_index(key=lambda i: i.map(str))
     return tables
 
 

@@ -77,7 +77,7 @@ def test_sampling_weights_give_the_same_map_and_tests_on_kishs_size():
     mfa = fit("MFA", data, weights=weights)
     same_results(mfa, mfa.refit(weights=1000 * weights))
     as_counts = weights * weights.sum() / (weights @ weights)
-    same_results(mfa, fit("MFA", data, freq_weights=as_counts))
+    same_results(mfa, fit("MFA", data, freq_weights=as_counts), skip=["categories.count"])
 
 
 @every_method

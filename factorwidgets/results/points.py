@@ -12,10 +12,13 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask, count, ratio, sum_by
+from ..core.partitions import SomeRows
 from ..core.solution import Solution
 from ..errors import Frozen, InputError
 from ..options import as_tuple, whole_number
+from ..tables.census import level_counts
 from ..tables.gaps import imputed_shares
+from ..tables.tally import are_whole
 
 Labelled = TypeVar("Labelled", pd.DataFrame, "pd.Series[Any]")
 
@@ -274,6 +277,18 @@ class Categories(_Contributors):
     def mass(self) -> Floats:
         """The share of the active rows in the category; in MCA, over the number of variables."""
         return self.shares * (self._solution.triplet.level_mass or 1)
+
+    @series
+    def count(self) -> Floats | Ints:
+        """The active observations seen in it: ``freq_weights`` count, and ``weights`` do not."""
+        prepared, rows = self._solution.prepared, self._solution.prepared.rows
+        if isinstance(rows, SomeRows):
+            counts = rows.whole.census.held[self.levels]
+        elif rows.equally_weighted and not prepared.table.has_gaps:  # no need to read the rows
+            counts = np.rint(self.shares * self._solution.sample_size)
+        else:
+            counts = level_counts(prepared)[self.levels]
+        return np.rint(counts).astype(np.int64) if are_whole(counts) else counts
 
     @table
     def vtest(self) -> Floats:

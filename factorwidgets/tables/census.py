@@ -2,14 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, sums_at
 from ..errors import quote
 from .gaps import GapCounts, count_gaps
 from .prepared import PreparedTable
 from .sampled import needs_memory
+
+
+def level_counts(prepared: PreparedTable) -> Floats:
+    """The active observations in each level, among the rows at hand. Gaps are not filled."""
+    table, rows = prepared.table, prepared.rows
+    times = rows.active * (1.0 if rows.frequency is None else rows.frequency)
+    lines = zip(table.cells.codes, table.sizes.tolist(), strict=True)
+    return np.concatenate([np.empty(0), *(sums_at(codes, times, size) for codes, size in lines)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +28,7 @@ class Census(GapCounts):
     active: int = 0
     supplementary: int = 0
     weightless: "Counter[int]" = field(default_factory=Counter)  # by level, the rows of weight 0
+    held: Any = 0.0  # the ``level_counts``, once there are rows
 
     @classmethod
     def of(cls, prepared: PreparedTable) -> "Census":
@@ -27,7 +37,8 @@ class Census(GapCounts):
         held = table.cells.codes[:, rows.supplementary] + table.starts[:, None]
         weightless = Counter(dict(enumerate(np.bincount(held.ravel()).tolist())))
         active, supplementary = rows.tally()
-        return cls(**vars(gaps), active=active, supplementary=supplementary, weightless=+weightless)
+        sizes = cls(**vars(gaps), active=active, supplementary=supplementary)
+        return replace(sizes, weightless=+weightless, held=level_counts(prepared))
 
     def __add__(self, other: "Census") -> "Census":
         sums = {name: value + getattr(other, name) for name, value in vars(self).items()}
