@@ -77,6 +77,7 @@ def _axis_description(scene: SceneBuilder) -> Nodes:
     sides = []
     for axis in scene.context.shown:
         found = scene.state.analysis.describe(axis + 1).filled
+        found = [(n, t.drop(columns="estimate", errors="ignore")) for n, t in found]
         nodes = [scene.text("axis", scene.context.analysis.axis_title(axis + 1), "heading")]
         nodes += [table_node(scene, f"dim{axis}:{n}", t, n, size=6) for n, t in found]
         nodes += [] if found else [scene.text("none", "Nothing is linked with it at the 5% level.")]

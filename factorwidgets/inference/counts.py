@@ -15,6 +15,7 @@ from ..tables.encoded import EncodedTable
 from ..tables.prepared import PreparedTable
 from ..tables.records import Tabulated
 from ..tables.tally import Tally, are_whole
+from ..tables.ticks import Answers
 
 _REMEDY = "Give the number of observations as base=."
 _STEPS: WeakKeyDictionary[EncodedTable, float] = WeakKeyDictionary()  # read once for all the refits
@@ -31,11 +32,25 @@ class Observed(NamedTuple):
     reason: str = ""  # whole sentences
     rounding: Floats | None = None  # [column, row] or broadcast to it: the variance that it adds
     tally: Tally | None = None  # weighted records by (row, column), on the scale of ``counts``
+    ticks: Answers | None = None  # the respondents, if each may count in several columns
+
+    def answers(self, columns: Ints) -> Answers | None:
+        """In those of the source's columns, if the counts alone cannot tell their own noise."""
+        found = Answers.of_single_choice(self.tally) if self.tally else self.ticks
+        return found and Answers(found.respondents, found.ticks[:, columns])
 
 
 def observed_counts(prepared: PreparedTable) -> Observed:
     """``counts`` is None for shares without ``base``, other fractions, and a model's table."""
     counts, source = prepared.table.cells.counts, prepared.source
+    if isinstance(source, Tabulated) and source.ticks:
+        if prepared.options.get("base") is not None:
+            raise InputError("With multiple=True the records say who was asked. Remove base=.")
+        people = source.ticks.respondents
+        if not people.counted:
+            return Observed(None, "freq_weights are not whole numbers. Pass them as weights=.")
+        people = replace(people, weight=people.weight / (unit := people.unit))
+        return Observed(counts / unit, ticks=Answers(people, source.ticks.ticks))
     if prepared.options.get("base") is not None:
         return _on_base(prepared)
     if isinstance(source, Tabulated):

@@ -1,21 +1,24 @@
-"""Which variables and categories characterise an axis, or a set of rows."""
+"""Which variables and categories characterise an axis, a set of rows, or a set of columns."""
 
 from dataclasses import dataclass, fields
+from functools import partial
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask, ratio
+from ..arrays import Floats, Mask, count, ratio
 from ..core.observed import count_sizes
 from ..core.solution import Solution
 from ..errors import InputError
-from ..options import proportion
+from ..options import proportion, whole_number_or_none
 from ..results.declare import FactorResult
 from . import tails
+from .adjustment import adjusted, adjustment
 from .classes import Classes
 from .counts import observed_counts
+from .respondents import deviates, deviates_of_rows
 
 
 class Tables:
@@ -58,8 +61,19 @@ class RowsDescription(Tables):
     counts: pd.DataFrame
 
 
-def describe_axis(analysis: FactorResult, axis: int, alpha: float) -> AxisDescription:
+@dataclass(frozen=True, repr=False, eq=False)
+class ColumnsDescription(Tables):
+    """The rows that set some columns of counts apart, by decreasing v-test."""
+
+    counts: pd.DataFrame
+
+
+def describe_axis(
+    analysis: FactorResult, axis: int, alpha: float, adjust: str | None, top: int | None
+) -> AxisDescription:
     """Test every variable and category against the axis at that position."""
+    top = whole_number_or_none(top, "top")
+    listed = partial(significant, alpha=alpha, adjust=adjustment(adjust), top=top)
     solution, columns = analysis.solution, analysis.columns
     categories, variables = analysis.categories, analysis.variables
     table, links = solution.prepared.table, solution.links(solution.observed)
@@ -92,14 +106,19 @@ def describe_axis(analysis: FactorResult, axis: int, alpha: float) -> AxisDescri
     answers = np.isfinite(means) & ~solution.nonresponse[categories.levels]
     centres = ratio(np.bincount(owner, np.where(answers, means, 0)), np.bincount(owner, answers))
     levels = {
+        "coord": categories.array("coord")[:, axis],
+        "vtest": categories.array("vtest")[:, axis],
+        "count": categories.array("count"),
         "estimate": means - centres[owner],
         "p_value": p_values[categories.columns],
         "active": ~categories.array("supplementary"),
     }
+    # In a large table many p-values are 0, and η² then decides.
+    places = np.argsort(np.lexsort([-eta2, categorical["p_value"]]))
     return AxisDescription(
-        significant(numeric, columns.labels, -correlation, alpha),
-        significant(categorical, variables.labels[lines], categorical["p_value"], alpha),
-        significant(levels, categories.labels, -levels["estimate"], alpha),
+        listed(numeric, columns.labels, -correlation),
+        listed(categorical, variables.labels[lines], places - float(len(places))),
+        listed(levels, categories.labels, -levels["vtest"]),
     )
 
 
@@ -175,21 +194,71 @@ def _compare_counts(
     shares = 100 * ratio(found, drawn), 100 * ratio(marked, total)
     columns = {"percent_in_rows": shares[0], "overall_percent": shares[1], "count_in_rows": found}
     names = solution.source.columns[table.counted]
-    if not len(names) or (counts := observed_counts(solution.prepared).counts) is None:
+    if not len(names) or (seen := observed_counts(solution.prepared)).counts is None:
         return significant(columns | _tested(np.nan * found), names, shares[1] - shares[0], 1)
-    vtest = tails.hypergeometric(*draw(counts))
+    if answers := seen.answers(table.counted):
+        vtest = np.nan_to_num(deviates_of_rows(answers, inside > 0, weights > 0, reference))
+    else:
+        vtest = tails.hypergeometric(*draw(seen.counts))
     return significant(columns | _tested(vtest), names, -vtest, alpha)
 
 
+def describe_columns(solution: Solution, chosen: Mask, alpha: float) -> ColumnsDescription:
+    """Compare the chosen columns of one table of counts with its active ones, row by row.
+
+    As in ``describe_rows``, a supplementary line only joins the totals for its own comparison.
+    """
+    table, roles = solution.prepared.table, solution.prepared.rows
+    among, lines = chosen | solution.prepared.active[table.counted], ~roles.aside
+
+    def draw(counts: Any) -> tuple[Floats, ...]:
+        sums = [((1.0 * columns) @ counts)[lines] for columns in (chosen, among)]
+        active = roles.active[lines]
+        return *sums, *(own @ active + own * ~active for own in sums)
+
+    found, marked, drawn, total = draw(table.cells.counts)
+    if not chosen.any() or np.array_equal(chosen, among):
+        raise InputError("Choose some of the columns, but not all, to compare with the rest.")
+    shares = 100 * ratio(found, drawn), 100 * ratio(marked, total)
+    columns = {
+        "percent_in_columns": shares[0],
+        "overall_percent": shares[1],
+        "count_in_columns": found,
+    }
+    names, seen = solution.source.index[lines], observed_counts(solution.prepared)
+    if seen.counts is None:
+        untested = columns | _tested(np.nan * found)
+        return ColumnsDescription(significant(untested, names, shares[1] - shares[0], 1))
+    if answers := seen.answers(table.counted):
+        vtest = np.nan_to_num(deviates(answers, roles.active, among, chosen)[lines, 0])
+    else:
+        vtest = tails.hypergeometric(*draw(seen.counts))
+    return ColumnsDescription(significant(columns | _tested(vtest), names, -vtest, alpha))
+
+
 def significant(
-    table: dict[str, Any], index: "pd.Index[Any]", order: Floats, alpha: float
+    table: dict[str, Any],
+    index: "pd.Index[Any]",
+    order: Floats,
+    alpha: float,
+    adjust: str | None = None,
+    top: int | None = None,
 ) -> pd.DataFrame:
-    """The lines whose ``p_value`` is at most ``alpha`` (all, if it is 1), by increasing order."""
+    """The lines whose ``p_value`` is at most ``alpha`` (all, if it is 1), by increasing order.
+
+    With ``adjust``, it is their ``p_adjusted``. ``top`` keeps those whose order is farthest from 0.
+    """
     proportion(alpha, "alpha")
-    lines = np.argsort(order, kind="stable")
+    lines, p_values, names = np.argsort(order, kind="stable"), table["p_value"], list(table)
+    if adjust:
+        p_values = adjusted(p_values, count(~np.isnan(p_values)), adjust)
+        table = table | {"p_adjusted": p_values}
+        names.insert(names.index("p_value") + 1, "p_adjusted")
     if alpha < 1:
-        lines = lines[table["p_value"][lines] <= alpha]
-    return pd.DataFrame({name: values[lines] for name, values in table.items()}, index=index[lines])
+        lines = lines[p_values[lines] <= alpha]
+    if top:
+        lines = lines[np.sort(np.argsort(-np.abs(order[lines]), kind="stable")[:top])]
+    return pd.DataFrame({name: table[name][lines] for name in names}, index=index[lines])
 
 
 def _tested(vtest: Floats) -> dict[str, Floats]:

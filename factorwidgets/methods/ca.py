@@ -14,10 +14,23 @@ from ..analysis.factor import Analysis
 from ..arrays import Floats, Mask, dense, ratio, require_memory
 from ..charts import catalogue as charts
 from ..core.solution import Solution
-from ..errors import p_text
+from ..errors import InputError, listing, p_text, plain
 from ..inference.counts import Observed, observed_counts, restricted
+from ..inference.describe import ColumnsDescription, describe_columns
 from ..inference.independence import Independence, independence, weighted_independence
-from ..options import COMMON, CommonOptions, Groups, Names, Option, Options, amounts, as_tuple
+from ..inference.respondents import deviates, tick_independence
+from ..options import (
+    COMMON,
+    CommonOptions,
+    Groups,
+    Names,
+    OneOf,
+    Option,
+    Options,
+    amounts,
+    as_tuple,
+    row_choice,
+)
 from ..results.declare import Call, Chart, Finding
 from ..results.points import Variables, dimensions
 from ..tables.prepared import PreparedTable
@@ -37,7 +50,8 @@ _CHARTS = (
 class ChiSquare(NamedTuple):
     """Pearson's test of independence, without continuity correction.
 
-    ``p_value`` allows for thin counts and for weights. It is NaN if the table holds no counts.
+    ``p_value`` allows for thin counts, weights and several ticks for each respondent. It is NaN if
+    the table holds no counts.
     """
 
     statistic: float
@@ -104,7 +118,9 @@ class CA(CountAnalysis):
 
     @classmethod
     @with_options_of(__init__)
-    def from_records(cls, data: Any, rows: Names, columns: Names, **options: Any) -> Self:
+    def from_records(
+        cls, data: Any, rows: Names, columns: Names, *, multiple: bool = False, **options: Any
+    ) -> Self:
         """The CA of the table that crosses ``rows`` with ``columns``.
 
         Parameters
@@ -113,6 +129,9 @@ class CA(CountAnalysis):
             One row for each observation or, with ``freq_weights``, for each cell.
         rows, columns : column name, or list
             Several variables are crossed with each other.
+        multiple : bool, default False
+            Whether ``columns`` are the choices of a tick-all-that-apply question, and the table
+            counts their ticks. Each holds True/False, 1/0, Yes/No, or one label against blanks.
         **options
             Those of ``CA``. The weights, ``missing`` and ``keep_empty_rows`` apply to the records;
             the others, to the table.
@@ -123,11 +142,14 @@ class CA(CountAnalysis):
         (7, 1)
         """
         check_header(source := to_source(data, in_memory=True))
-        return cls(Records(source.keep(), as_tuple(rows), as_tuple(columns), Options()), **options)
+        multiple = bool(OneOf("value of multiple", (False, True))(multiple))
+        records = Records(source.keep(), as_tuple(rows), as_tuple(columns), Options(), multiple)
+        return cls(records, **options)
 
     def _read(self, data: Any) -> Source:
         if isinstance(data, Records):
             self._records = data
+            self._passed |= {"multiple": True} if data.multiple else {}  # for ``code()``
             return data.source
         return to_source(data, keep_sparse=True, in_memory=True)
 
@@ -151,6 +173,15 @@ class CA(CountAnalysis):
         if prepared.options.base is not None:
             observed_counts(prepared)  # refuses a wrong base now, not at the first test
         super()._run(prepared, before)
+
+    def _of_data(self, what: str) -> Solution:
+        if self._records and self._records.multiple:
+            raise InputError(
+                f"{what} takes each count for an observation, and with multiple=True a respondent "
+                "counts in several cells. Use chi2, adjusted_residuals or describe_columns, which "
+                "allow for that."
+            )
+        return super()._of_data(what)
 
     def _maker(self) -> Call:
         if (records := self._records) is None:
@@ -185,13 +216,15 @@ class CA(CountAnalysis):
 
     @cached_property
     def _test(self) -> Independence | None:
-        counts, _, rounding, tally = self._counts
+        counts, _, rounding, tally, ticks = self._counts
         if counts is None:
             return None
         rows, columns = self.solution.prepared.rows.active, self._active_columns
+        places = self.solution.prepared.table.counted[columns]
+        if ticks:
+            return tick_independence(ticks, rows, places)
         if tally is None:
             return independence(counts, (columns, rows), rounding)
-        places = self.solution.prepared.table.counted[columns]
         return weighted_independence(restricted(tally, np.flatnonzero(rows), places))
 
     @property
@@ -224,6 +257,52 @@ class CA(CountAnalysis):
         """Pearson's ``(observed - expected) / sqrt(expected)``; NaN outside the active table."""
         expected = self._expected()
         return self._cells((self._observed() - expected) / np.sqrt(expected))
+
+    @property
+    def adjusted_residuals(self) -> pd.DataFrame:
+        """Haberman's: each residual over its standard error; NaN outside the active table.
+
+        Under independence they are about standard normal. So unlike ``residuals`` they follow
+        ``base``, and allow for weights and for several ticks.
+        """
+        prepared, counts = self.solution.prepared, self._counts.counts
+        inside = ~np.isnan(self._expected())
+        if answers := self._counts.answers(prepared.table.counted):
+            values = deviates(answers, prepared.rows.active, self._active_columns)
+        else:
+            observed = np.where(inside, self._observed() if counts is None else dense(counts).T, 0)
+            rows, columns = (observed.sum(axis=side) / observed.sum() for side in (1, 0))
+            expected = observed.sum() * np.outer(rows, columns)
+            values = ratio(observed - expected, np.sqrt(expected * np.outer(1 - rows, 1 - columns)))
+        return self._cells(np.where(inside, values, np.nan))
+
+    def describe_columns(self, labels: Any, alpha: float = 0.05) -> ColumnsDescription:
+        """The rows that set some columns apart from the others: the mirror of ``describe_rows``.
+
+        Parameters
+        ----------
+        labels : column name, list or boolean mask
+            The columns, which are added up.
+        alpha : float, default 0.05
+            The largest p-value listed; 1 keeps everything.
+
+        Examples
+        --------
+        >>> ca = fw.CA.from_records(fw.datasets.election(), "party", "vote")
+        >>> list(ca.describe_columns("Clinton").counts)[:3]
+        ['percent_in_columns', 'overall_percent', 'count_in_columns']
+        """
+        source, counted = self.solution.source, self.solution.prepared.table.counted
+        if not isinstance(choice := row_choice(plain(labels)), tuple):
+            if isinstance(choice, pd.Series):
+                choice = choice.index[choice.to_numpy(bool, na_value=False)]
+            elif len(choice) == len(source.columns):  # or else True or False names a column
+                choice = source.columns[choice]
+        positions = source.positions(as_tuple(choice))
+        if len(others := np.setdiff1d(positions, counted)):
+            names = listing(source.columns[others])
+            raise InputError(f"Choose among the analysed columns of counts, without {names}.")
+        return describe_columns(self.solution, np.isin(counted, positions), alpha)
 
     @property
     def cell_contrib(self) -> pd.DataFrame:

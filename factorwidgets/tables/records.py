@@ -17,6 +17,7 @@ from .row_options import kept_weights
 from .schema import ColumnRules, Kind, Schema
 from .source import Source, SparseSource
 from .tally import Tally, tally
+from .ticks import Answers, read_ticks
 
 _COUNT_NAME = re.compile(r"(?i)\s*(n|nb|counts?|freq|frequency|cases|total)\s*")
 
@@ -28,12 +29,14 @@ class Records(NamedTuple):
     rows: tuple[Hashable, ...]
     columns: tuple[Hashable, ...]
     options: Options
+    multiple: bool = False  # whether the columns are the choices of a tick-all-that-apply question
 
 
 class Tabulated(Source):
     """A table that was counted here, so that the observations behind it are known."""
 
-    observations: Tally | None = None  # None if a model computed the table
+    observations: Tally | None = None  # None if a model computed the table, or if it counts ticks
+    ticks: Answers | None = None
 
 
 class _SparseTabulated(SparseSource, Tabulated):
@@ -42,12 +45,14 @@ class _SparseTabulated(SparseSource, Tabulated):
 
 def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     """Count the records in each combination of their ``rows`` and ``columns``."""
-    source, rows, columns, options = records
+    source, rows, columns, options, multiple = records
     if not rows or not columns:
         raise InputError("Name at least one variable in rows and one in columns.")
     if twice := [name for name in rows if name in columns]:
         raise InputError(f"{listing(twice)} cannot give both the rows and the columns.")
     positions = source.positions([*rows, *columns])
+    if multiple:
+        return _count_ticks(source, positions[: len(rows)], positions[len(rows) :], options)
     kept, notes = records_to_cross(source, positions, options)
     if not kept.any():
         raise InputError(f"No record has an answer to {listing([*rows, *columns])}.")
@@ -58,14 +63,31 @@ def cross_tabulate(records: Records) -> tuple[Source, list[Note]]:
     table = sparse.coo_array((found.amounts, (i, j)), shape=shape).tocsr()
     if not options.weighted:
         refuse_unweighted_cells(source, positions, kept)
-    counted: Tabulated
-    if math.prod(shape) > 1e6:
-        counted = _SparseTabulated(table, index, header)
-    else:
-        counted = Tabulated(pd.DataFrame(table.toarray(), index=index, columns=header))
+    counted = _tabulated(table, index, header)
     counted.observations = found
     counted.nonresponse = nonresponse(index, options), nonresponse(header, options)
     return counted, notes + more
+
+
+def _count_ticks(
+    source: Source, rows: Ints, choices: Ints, options: Options
+) -> tuple[Source, list[Note]]:
+    """Count the ticks of each choice, in each combination of ``rows``."""
+    # A record with no answer to ``rows`` still has its ticks.
+    kept, notes = records_to_cross(source, rows, options.updated(keep_empty_rows=True))
+    ticks, kept, on_ticks = read_ticks(source, choices := pd.unique(choices), options, kept)
+    i, index = _crossed(source, rows, kept)
+    respondents, on_weights = tally(i, (len(index),), *kept_weights(source, options, kept))
+    answers = Answers(respondents, ticks)
+    counted = _tabulated(answers.table(), index, source.columns[choices])
+    counted.ticks, counted.nonresponse = answers, (nonresponse(index, options), False)
+    return counted, notes + on_ticks + on_weights
+
+
+def _tabulated(table: Any, index: "pd.Index[Any]", header: "pd.Index[Any]") -> Tabulated:
+    if math.prod(table.shape) > 1e6:
+        return _SparseTabulated(table, index, header)
+    return Tabulated(pd.DataFrame(table.toarray(), index=index, columns=header))
 
 
 def refuse_unweighted_cells(source: Source, variables: Ints, rows: Mask) -> None:
