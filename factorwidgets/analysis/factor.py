@@ -161,7 +161,9 @@ class Analysis(Pipeline):
         """The categorical variables as one indicator for each level."""
         return rebuild.indicators(self._solution.whole("completed_indicators"))
 
-    def describe(self, axis: int = 1, alpha: float = 0.05) -> AxisDescription:
+    def describe(
+        self, axis: int = 1, alpha: float = 0.05, adjust: str | None = None, top: int | None = None
+    ) -> AxisDescription:
         """The variables and categories that are linked with an axis.
 
         Parameters
@@ -170,13 +172,18 @@ class Analysis(Pipeline):
             Numbered from 1.
         alpha : float, default 0.05
             The largest p-value listed; 1 keeps everything.
+        adjust : {"bh", "holm"}, optional
+            Adds ``p_adjusted``, by Benjamini-Hochberg or Holm over all the tests of each table.
+            ``alpha`` then applies to it.
+        top : int, optional
+            The most lines in each table: the strongest, whichever their sign.
 
         Examples
         --------
         >>> fw.PCA(fw.datasets.states()).describe(1).numeric.index[0]
         'single_parent'
         """
-        return describe_axis(self, axis_index(axis, self.n_components), alpha)
+        return describe_axis(self, axis_index(axis, self.n_components), alpha, adjust, top)
 
     def describe_rows(self, labels: Any, alpha: float = 0.05) -> RowsDescription:
         """What sets some rows apart from the others.
