@@ -312,3 +312,11 @@ def test_rates_are_chosen_and_named(kind):
     scree = mca.explorer._controller.panels[3]
     close(scree.data["bars"]["value"][:2], percent[:2])
     assert name in scree.y_title
+
+
+def test_rare_levels_are_listed_with_their_counts():
+    data = survey()[["town", "q1"]]
+    rare = (counts := data["town"].value_counts())[counts < 0.05 * len(data)]
+    (note,) = (note for note in fw.MCA(data).notes if "under 5%" in note)
+    assert len(rare) == 3 and all(f"'{town}' of 'town' ({n})" in note for town, n in rare.items())
+    assert not any("under 5%" in note for note in fw.MCA(data, exclude=list(rare.index)).notes)

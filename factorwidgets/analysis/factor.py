@@ -16,7 +16,7 @@ from ..errors import InputError, listing, plural
 from ..inference.bootstrap import Bootstrap
 from ..inference.cluster import Clustering, Tree
 from ..inference.describe import AxisDescription, RowsDescription, describe_axis, describe_rows
-from ..inference.dominance import dominance_notes
+from ..inference.dominance import dominance_notes, rare_level_notes
 from ..inference.evidence import Budget
 from ..inference.permutation import QUICK, THOROUGH, AxesTest, permutation_test
 from ..options import row_choice, whole_number
@@ -157,11 +157,17 @@ class Analysis(Pipeline):
     @property
     def notes(self) -> list[str]:
         """What was done to the input, and what to beware of."""
-        return super().notes + self._once("dominance", lambda: dominance_notes(self._solution))
+        return super().notes + self._cautions
+
+    @cached_property
+    def _cautions(self) -> list[str]:
+        solution = self._solution
+        has_levels = solution.active_columns[solution.axes.centred.levels].any()
+        return (rare_level_notes(self.categories) if has_levels else []) + dominance_notes(solution)
 
     @property
     def completed(self) -> pd.DataFrame:
-        """The table with the gaps of its analysed columns filled."""
+        """The table, recoded and transformed, with the gaps of its analysed columns filled."""
         return rebuild.completed(self._solution.whole("completed"))
 
     @property

@@ -1,11 +1,26 @@
-"""Notes on a row or a rare level that makes an axis by itself."""
+"""Notes on rare levels, and on a row or a level that makes an axis by itself."""
 
 import numpy as np
 
 from ..core.solution import Solution
-from ..errors import quote
+from ..errors import plural, quote
+from ..results.points import Categories
 
 _RARE = 0.05
+_MOST_LISTED = 8
+
+
+def rare_level_notes(levels: Categories) -> list[str]:
+    """The active levels that few rows hold, the rarest first."""
+    rare = np.flatnonzero((levels.shares < _RARE) & ~levels.array("supplementary"))
+    if not len(rare):
+        return []
+    shown = rare[np.argsort(levels.shares[rare], kind="stable")[:_MOST_LISTED]]
+    pairs = zip(levels.labels[shown].tolist(), levels.array("count")[shown].tolist(), strict=True)
+    listed = ", ".join(f"{quote(level)} of {quote(name)} ({n:,.10g})" for (name, level), n in pairs)
+    more = f" and {len(rare) - len(shown):,} more" * (len(rare) > len(shown))
+    found = f"{plural(len(rare), 'active level')} under {_RARE:.0%} of the rows, with counts"
+    return [f"{found}: {listed}{more}. To join such levels, see fw.Merge(rare={_RARE})."]
 
 
 def dominance_notes(solution: Solution) -> list[str]:

@@ -35,11 +35,12 @@ from ..results.declare import Call, Chart, Finding
 from ..results.points import Variables, dimensions
 from ..tables.prepared import PreparedTable
 from ..tables.reading import check_header, to_source
+from ..tables.recode import recoded
 from ..tables.records import Records, cross_tabulate
 from ..tables.schema import ColumnRules, Kind
 from ..tables.source import Source
 
-_RECORD_OPTIONS = ("freq_weights", "weights", "missing", "keep_empty_rows")
+_RECORD_OPTIONS = ("freq_weights", "weights", "missing", "keep_empty_rows", "recode")
 _CHARTS = (
     *(charts.BIPLOT.placed("main"), charts.SCREE, charts.CONTRIBUTIONS),
     *(one.placed(None) for one in (charts.ROWS, charts.COLUMN_POINTS)),
@@ -133,8 +134,8 @@ class CA(CountAnalysis):
             Whether ``columns`` are the choices of a tick-all-that-apply question, and the table
             counts their ticks. Each holds True/False, 1/0, Yes/No, or one label against blanks.
         **options
-            Those of ``CA``. The weights, ``missing`` and ``keep_empty_rows`` apply to the records;
-            the others, to the table.
+            Those of ``CA``. The weights, ``recode``, ``missing`` and ``keep_empty_rows`` apply to
+            the records; the others, to the table.
 
         Examples
         --------
@@ -161,7 +162,9 @@ class CA(CountAnalysis):
         own = Options(**{name: options[name] for name in _RECORD_OPTIONS})
         self._records, given = before._replace(options=own), self._given
         if earlier is None or own.redone_since(before.options):
-            (source, notes), earlier = cross_tabulate(self._records), None
+            recoding, earlier = recoded(before.source, own), None
+            source, notes = cross_tabulate(self._records._replace(source=recoding.source))
+            notes = [*recoding.all_notes, *notes]
         else:
             source, notes = earlier.source, list(given.notes)
         of_table = options.updated(**{name: COMMON[name].default for name in _RECORD_OPTIONS})

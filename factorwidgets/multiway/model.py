@@ -118,6 +118,11 @@ class Model(BaseAnalysis):
         return self._recoding.source
 
     @property
+    def notes(self) -> list[str]:
+        """What was done to the input, and what to beware of."""
+        return [note.text for note in self._recoding.all_notes] + super().notes
+
+    @property
     def _weights(self) -> Options:
         return Options(
             **{name: self._options.get(name) for name in ("freq_weights", "weights", "recode")}

@@ -108,8 +108,7 @@ def prepare(
     else:
         rows = _imposed_rows(source, options, imposed)
     excluded, levels = excluded_levels(table, options)
-    notes += [note for some in recoding.notes.values() for note in some]
-    notes += transform_notes(transforms, source) + rows.notes
+    notes += recoding.all_notes + transform_notes(transforms, source) + rows.notes
     roles = schema, table, active, excluded, rows, imposed, notes
     history = original if recoding.steps else source, recoding, plain, transforms, levels
     return PreparedTable(source, options, rules, *roles, *history)

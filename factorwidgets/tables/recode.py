@@ -84,6 +84,10 @@ class Recoding:
     values: Mapping[Hashable, Any] = field(default_factory=dict)
     notes: Mapping[Hashable, list[Note]] = field(default_factory=dict)
 
+    @property
+    def all_notes(self) -> list[Note]:
+        return [note for some in self.notes.values() for note in some]
+
 
 def replayed(steps: Mapping[Hashable, list[Step]], new: Source, wanted: Any) -> Source:
     """Other rows, with the ``wanted`` columns recoded in the same way."""
