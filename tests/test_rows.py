@@ -186,7 +186,7 @@ def test_margins_are_set_aside(label):
 
 def test_an_unlabelled_sum_warns():
     data = sample("CA")
-    with pytest.warns(fw.DataWarning, match="column 'everyone' looks like a sum"):
+    with pytest.warns(fw.DataWarning, match="sum of others.*supplementary: 'everyone'"):
         assert len(fw.CA(data.assign(everyone=data.sum(axis=1))).columns) == 7
 
 

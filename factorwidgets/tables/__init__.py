@@ -4,12 +4,15 @@
 
 - ``frames``: a dict of frames becomes one table, with a group for each.
 - ``reading``: whatever the user passed becomes a ``Source``; a misread file is refused.
+- ``lines``: further headers and footnotes among the rows are refused.
 - ``columns``: the columns by position, with their ``types``, stored in a frame or a ``snapshot``.
 - ``source``: each column read on demand as ``distinct`` values, ``text``, ``numbers``, ``levels``.
 - ``sampled``: a Dask frame becomes a sample that shows every level and kind of gap.
 - ``records``: records become a table of counts, with the ``tally`` of observations behind it.
+- ``identifiers``: the rule for columns that number or name the rows.
 - ``schema``: each column gets a kind and a group.
 - ``encoded``: the analysed columns become matrices of numbers, counts and level codes.
+- ``plausible``: codes for gaps, misread thousands and matrices of correlations are refused.
 - ``totals``: the rule for totals, which sets such rows and columns aside.
 - ``gaps``: the rule for gaps, which says what each choice of ``missing=`` does.
 - ``row_options``: the rows and the weights that the options name.

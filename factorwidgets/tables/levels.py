@@ -1,8 +1,9 @@
 """One column as integer codes and level labels."""
 
+import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Hashable
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Number
@@ -13,10 +14,13 @@ import pandas as pd
 
 from ..arrays import Ints, Mask, chunks
 from ..errors import Note, listing, quote
-from .text import is_blank
+from .text import is_blank, is_gap
 
 MISSING = "(missing)"
 _TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\u200e\u200f"))
+_WORD = re.compile(r"[^\W\d_]{3}|^(no|ja|s[ií]|ok)$")
+_GENOTYPE = re.compile(r"((\w)\2)+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,9 @@ def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out
     distinct = values.tolist()
     shared = len(distinct) <= 20 and all(type(value) in (str, int) for value in distinct)
     found = (_shared_order if shared else _order)(tuple(distinct), used.tobytes(), declared)
+    if found.respelt:  # the commonest spelling names the level
+        counts = np.bincount(codes[codes >= 0], minlength=len(values)).tolist()
+        found = _order(tuple(distinct), used.tobytes(), declared, counts)
 
     if found.unchanged and not used[-1]:
         out[:] = codes
@@ -63,6 +70,13 @@ def encode(name: Hashable, dtype: Any, codes: Ints, values: "pd.Index[Any]", out
         for rows in chunks(len(codes), 16):
             out[rows] = found.level_of_value.take(codes[rows])
     notes = []
+    as_given = "To keep them as they are, give the column the category type."
+    if found.respelt:
+        merged = f"differ only in case, and are merged: {listing(found.respelt)}"
+        notes.append(Note(f"Levels of {quote(name)} {merged}. {as_given}"))
+    if found.markers:
+        markers = f"are read as missing values: {listing(found.markers)}"
+        notes.append(Note(f"Marks in {quote(name)} {markers}. {as_given}"))
     if found.twins:
         twins = f"differ only in case or by a full stop, and stay apart: {listing(found.twins)}"
         remedy = "If they mean the same, merge them with .replace()."
@@ -85,13 +99,22 @@ class _Order(NamedTuple):
     numbers: bool
     twins: list[str]
     unused: int
+    respelt: list[str]
+    markers: list[str]
 
 
-def _order(values: tuple[Any, ...], flags: bytes, declared: bool) -> _Order:
+def _order(
+    values: tuple[Any, ...], flags: bytes, declared: bool, counts: Sequence[int] = ()
+) -> _Order:
     """``flags`` says which of the values occur, and then whether a gap does."""
     labels = [_tidy(value) for value in values]
     if any(isinstance(label, str) for label in labels):  # then 1 and "1" are one level
         labels = _one_spelling([label if label is None else str(label) for label in labels])
+    markers: list[str] = []
+    respelt: list[str] = []
+    if not declared and any(isinstance(label, str) for label in labels):
+        markers = sorted(set(filter(is_gap, labels)))
+        labels, respelt = _one_case([None if is_gap(one) else one for one in labels], counts)
     present = {code: label for code, label in enumerate([*labels, None]) if flags[code]}
     kept = list(dict.fromkeys(label for label in present.values() if label not in (None, MISSING)))
     if not declared:
@@ -109,6 +132,8 @@ def _order(values: tuple[Any, ...], flags: bytes, declared: bool) -> _Order:
         numbers=all(map(_is_number, kept)),
         twins=_case_twins(kept),
         unused=sum(not (label in position or label in (None, MISSING)) for label in labels),
+        respelt=respelt,
+        markers=markers,
     )
 
 
@@ -121,6 +146,7 @@ def _is_number(value: object) -> bool:
 
 def _tidy(value: Any) -> Any:
     if isinstance(value, str):
+        value = value if value.isascii() else value.translate(_INVISIBLE)
         return None if is_blank(value) else " ".join(value.split())
     if isinstance(value, float):
         return int(value) if value.is_integer() else None if np.isnan(value) else value
@@ -138,6 +164,36 @@ def _one_spelling(labels: list[str | None]) -> list[str | None]:
     for label in sorted(filter(None, labels), key=lambda label: (len(label), label)):
         chosen.setdefault(look_alike(label), label)
     return [label and chosen[look_alike(label)] for label in labels]
+
+
+def caseless(label: object) -> str:
+    """``look_alike``, in lower case if it is made of words. In a code, such as Aa, case counts."""
+    text = look_alike(label)
+    lower = text.casefold()
+    if text == lower or not _WORD.search(lower) or _GENOTYPE.fullmatch(lower):
+        return text
+    usual = all(
+        word in (word.lower(), word.upper(), word.capitalize(), word.title())
+        for word in text.split()
+    )
+    return lower if usual else text
+
+
+def _one_case(
+    labels: list[str | None], counts: Sequence[int]
+) -> tuple[list[str | None], list[str]]:
+    """The labels with one spelling for each word, and the spellings that were merged."""
+    spellings = defaultdict(list)
+    for label in _case_twins(sorted(set(filter(None, labels)))):
+        spellings[caseless(label)].append(label)
+    times: Counter[str | None] = Counter()
+    for one, number in zip(labels, counts, strict=False):
+        times[one] += number
+    merged = [same for same in spellings.values() if len(same) > 1]
+    chosen: dict[Any, str] = {
+        one: max(same, key=times.__getitem__) for same in merged for one in same
+    }
+    return [chosen.get(label, label) for label in labels], list(chosen)
 
 
 def _natural_order(label: Any) -> tuple[int, Any]:

@@ -1,6 +1,5 @@
 """Columns of any type as numbers, dense or sparse."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -23,8 +22,9 @@ def parsed(column: "pd.Series[Any]") -> Floats:
         except (TypeError, ValueError):
             reading = text.read(values)
             if reading.number is not None:
-                marker = reading.marker or (None if re.search(r"\d", str(value)) else value)
-                raise text.number_text_error(column.name, reading.number, marker) from None
+                word = str(value).strip()
+                shown = (word, reading.marker) if text.is_number(word) else (reading.number, word)
+                raise text.number_text_error(column.name, *shown) from None
             raise InputError(
                 f"Column {quote(column.name)} must hold numbers, but holds {quote(value)}. Correct "
                 "that value, or treat the column as categorical."

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import is_sparse
 from ..errors import InputError, listing, quote
+from .lines import refuse_headers_among_rows
 from .sampled import SampledSource, is_dask
 from .source import Source, SparseSource
 
@@ -52,6 +53,8 @@ def to_source(data: Any, keep_sparse: bool = False, in_memory: bool = False) -> 
         _check_shape(*data.shape)
         return SparseSource(data, pd.RangeIndex(data.shape[0]), pd.RangeIndex(data.shape[1]))
     frame = to_frame(data)
+    if not len(frame.columns):  # index_col=0 took the only one
+        _check_separator(str(frame.index.name), 1, 1)
     _check_shape(*frame.shape)
     _check_names(frame.columns)
     return Source(frame, lent=True)
@@ -62,17 +65,7 @@ def check_header(source: Source) -> None:
     first = str(source.columns[0])
     if first.startswith("sep="):
         raise InputError("The file starts with a 'sep=' line above its header. Pass skiprows=1.")
-    for separator in (";", "\t", "|", ","):
-        alone = len(source.columns) == 1
-        if separator in first and (
-            alone or (separator in ";\t" and first.count(separator) >= len(source.columns))
-        ):
-            if alone and source.index.nlevels > 1 and separator == ",":
-                break
-            raise InputError(
-                f"The header {quote(first)} was not split into columns: the file's separator "
-                f"seems to be {separator!r}. Read it with sep={separator!r}."
-            )
+    _check_separator(first, len(source.columns), source.index.nlevels)
     title_only = len(source.columns) == 1 and source.index.names[:2] == [None, None]
     filled = source.columns[~source.is_empty][:50]
     unnamed = sum(1 for name in filled if re.fullmatch(r"Unnamed: \d+", str(name)))
@@ -81,6 +74,36 @@ def check_header(source: Source) -> None:
             f"Most columns have no name ({listing(source.columns, 3)}): the file seems to have a "
             "title above its header. Skip it with skiprows= or header= when you read the file."
         )
+    if not source.computed:
+        _check_shift(source)
+        refuse_headers_among_rows(source)
+
+
+def _check_separator(first: str, n_columns: int, n_index_levels: int) -> None:
+    alone = n_columns == 1
+    for separator in (";", "\t", "|", ","):
+        if separator in first and (
+            alone or (separator in ";\t" and first.count(separator) >= n_columns)
+        ):
+            if alone and n_index_levels > 1 and separator == ",":
+                break
+            raise InputError(
+                f"The header {quote(first)} was not split into columns: the file's separator "
+                f"seems to be {separator!r}. Read it with sep={separator!r}."
+            )
+
+
+def _check_shift(source: Source) -> None:
+    """If lines end with a separator, pandas takes the first column for an index with no name."""
+    index = source.index
+    if source.is_empty[-1] and index.names == [None] and not isinstance(index, pd.RangeIndex):
+        repeated_text = index.dtype.kind == "O" and 2 * index.nunique() < len(index)
+        if index.dtype.kind == "f" or repeated_text:
+            raise InputError(
+                f"The last column, {quote(source.names[-1])}, is empty, and the index holds data: "
+                "the file's lines seem to end with a separator, which shifts every name by one "
+                "column. Read it with index_col=False. If the names are right, drop that column."
+            )
 
 
 def _check_names(columns: "pd.Index[Any]") -> None:

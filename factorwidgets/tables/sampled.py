@@ -13,8 +13,9 @@ from ..errors import InputError, quote
 from ..options import Options
 from . import text
 from .distinct import factorize
+from .plausible import telling_rows
 from .source import Source
-from .totals import labelled_rows
+from .totals import dominant_rows, labelled_rows
 
 SAMPLE_ROWS = 4_000
 MOST_LEVELS = 2_000
@@ -87,7 +88,7 @@ class SampledSource(Source):
         return distinct == filled
 
     def _tally(self, position: int) -> tuple[int, int]:
-        distinct = len(self.distinct(position).values)
+        distinct = super()._tally(position)[0]
         if self._varied[position]:
             frame = self.partitions.copy()
             if frame.columns.nlevels > 1:  # Dask cannot select such a column
@@ -95,8 +96,17 @@ class SampledSource(Source):
             distinct = frame.iloc[:, position].nunique().compute()
         return distinct, int(self._filled[position])
 
+    def extent(self, position: int, values: Floats) -> tuple[int, float]:
+        ends = reduce_partitions(self.partitions, _ends, np.concatenate, position)
+        return int(self._filled[position]), np.nanmax(ends) - np.nanmin(ends) + 1
+
     def sums(self, positions: Ints, numbers: Floats) -> Floats:
         return reduce_partitions(self.partitions, _sums, sum, positions)
+
+
+def _ends(part: pd.DataFrame, _: int, position: int) -> Floats:
+    values = Source(part).numbers(np.array([position]))[0]
+    return np.array([end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax)])
 
 
 def _sums(part: pd.DataFrame, _: int, positions: Ints) -> Floats:
@@ -123,13 +133,16 @@ def _merged_samples(samples: list[Sample], as_levels: Sequence[int]) -> Sample:
 
 
 def _thinned(sample: Sample, as_levels: Sequence[int]) -> Sample:
-    """The rows drawn, any row labelled as a total, and one more for each value that they miss."""
+    """The rows drawn, those that may hold a total or a code, and one for each value missed."""
     frame, keys, varied, filled, lengths = sample
     if len(frame) <= SAMPLE_ROWS:
         return sample
     drawn: Mask = keys <= np.partition(keys, SAMPLE_ROWS - 1)[SAMPLE_ROWS - 1]
     kept, source = drawn.copy(), Source(frame)
     kept[labelled_rows(source)] = True
+    for position in np.flatnonzero(source.is_number).tolist():
+        values = source.numbers(np.array([position]))
+        kept[telling_rows(values[0])] = kept[dominant_rows(values)] = True
     for position in range(frame.shape[1]):
         column = source.array(position)
         quantity = source.is_number[position] and position not in as_levels

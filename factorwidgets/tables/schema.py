@@ -11,11 +11,11 @@ import numpy as np
 from ..arrays import Ints, Mask
 from ..errors import InputError, Note, listing, quote, unknown
 from ..options import Options
-from . import text
+from . import identifiers, text
 from .columns import SHORT
+from .lines import refuse_footnote
 from .source import Source
 
-_IDENTIFIER = re.compile(r"(?i:(^|[\s_.-])id$|^id[\s_.-]|^index$|^Unnamed: \d+$)|[a-z]I[Dd]$")
 ALL_GROUPS = "MFA"  # the label of all groups together, in the tables of Lg and RV
 _MOST_OFFERED = 20
 _ASIDE = {
@@ -59,6 +59,22 @@ class Schema:
     group_of: Ints  # -1 outside the groups
     always_supplementary: Mask  # columns that this method cannot make active
     notes: list[Note]
+    doubtful: Mask  # those of them that may be identifiers
+    spare: dict[Hashable, bool]  # for each identifier, whether ``supplementary`` has kept it
+
+    def holds_for(self, options: Options) -> bool:
+        """Whether another choice of ``supplementary`` leaves the kinds as they are."""
+        return all((name in options.supplementary) == kept for name, kept in self.spare.items())
+
+    def doubts(self, source: Source, supplementary: Mask, rules: ColumnRules) -> list[Note]:
+        """The note on the doubtful columns, unless the user has made them ``supplementary``."""
+        if not (left := self.doubtful & ~supplementary).any():
+            return []
+        remedy = "To make one active, name it in numeric= or categorical=."
+        if rules.numbers == Kind.COUNTS:
+            remedy = "To count one, put it in a group of kind 'counts'."
+        found = "Columns that seem to number or name the rows are supplementary"
+        return [Note(f"{found}: {listing(source.columns[left])}. {remedy}")]
 
     def supplementary(
         self, source: Source, names: tuple[Hashable, ...], rules: ColumnRules
@@ -98,30 +114,51 @@ def infer_schema(source: Source, options: Options, rules: ColumnRules) -> Schema
     kinds[~wanted] = Kind.ASIDE
     open_ = wanted & (kinds == Kind.ASIDE)
 
+    worded = Kind.CATEGORICAL in rules.active and wanted[0] and not source.is_number[0]
+    if worded and source.reading(0).content in ("levels", "number levels", "number text"):
+        refuse_footnote(source)
+
     numbers = open_ & source.is_number
+    verdicts: dict[int, identifiers.Verdict] = {}
     for position in np.flatnonzero(open_ & ~source.is_number).tolist():
         content = _content(source, position, rules, named[position])
         if content == "numbers":
             numbers[position] = True
         elif content in ("levels", "number levels"):
             kinds[position] = Kind.CATEGORICAL
+        if content == "names":
+            verdicts[position] = "certain"
+            continue
+        if content in ("levels", "number levels") and not named[position]:
+            verdicts[position] = identifiers.of_levels(source, position)
         remarks[content].append(position)
-    for position in np.flatnonzero(numbers & ~named).tolist():
-        name = source.names[position]
-        if isinstance(name, str) and _IDENTIFIER.search(name) and _is_serial(source, position):
-            numbers[position] = False
-            remarks["names"].append(position)
+    for position in identifiers.candidates(source, numbers & ~named).tolist():
+        verdicts[position] = identifiers.of_numbers(source, position, rules.numbers == Kind.COUNTS)
     kinds[numbers] = Kind.NUMERIC if rules.numbers == Kind.CATEGORICAL else rules.numbers
     if rules.numbers == Kind.CATEGORICAL:
         for position in np.flatnonzero(numbers).tolist():
             if _has_few_whole_values(source, position):
                 kinds[position] = Kind.CATEGORICAL
+    doubtful, spare = np.zeros_like(numbers), {}
+    for position, verdict in verdicts.items():
+        name = source.names[position]
+        if verdict == "certain":
+            spare[name] = name in options.supplementary
+        if verdict == "certain" and not spare[name]:
+            kinds[position] = Kind.ASIDE
+            remarks["names"].append(position)
+        elif verdict and not (kinds[position] == Kind.CATEGORICAL and _is_factor(source, position)):
+            kinds[position] = Kind.NUMERIC if numbers[position] else Kind.CATEGORICAL
+            doubtful[position] = True
 
     notes = [
         Note(message.format(listing(source.columns[sorted(remarks[content])])))
         for content, message in _ASIDE.items()
         if remarks[content]
     ]
+    if remarks["empty"][-1:] == [len(kinds) - 1] and _may_be_shifted(source):
+        found = "If the file's lines end with a separator, each name has moved by one column"
+        notes.append(Note(f"{found}: read it with index_col=False.", warns=False))
     if remarks["number levels"] and rules.numbers != Kind.CATEGORICAL:
         columns = listing(source.columns[remarks["number levels"]])
         found = f"Whole numbers stored as text are read as levels: {columns}."
@@ -134,8 +171,9 @@ def infer_schema(source: Source, options: Options, rules: ColumnRules) -> Schema
         name = quote(source.names[position])
         notes.append(Note(f"To name the rows by {name}, pass row_labels={name}.", warns=False))
         break
-    never_active = ~np.isin(kinds, rules.active) | source.nonresponse[1]
-    return Schema(kinds, groups, group_of, (kinds != Kind.ASIDE) & never_active, notes)
+    never_active = ~np.isin(kinds, rules.active) | source.nonresponse[1] | doubtful
+    never_active &= kinds != Kind.ASIDE
+    return Schema(kinds, groups, group_of, never_active, notes, doubtful, spare)
 
 
 def _resolve_groups(
@@ -208,7 +246,8 @@ def _content(source: Source, position: int, rules: ColumnRules, named: bool) -> 
     """What to make of a column that has no numeric dtype and no declared type."""
     name, reading = source.names[position], source.reading(position)
     if reading.number is not None:
-        if not named and _IDENTIFIER.search(str(name)) and source.is_key(position):
+        padded = re.fullmatch(r"0\d+", reading.number) and not text.is_marker(reading.marker)
+        if not named and (padded or identifiers.is_named(name)) and source.is_key(position):
             return "names"
         mostly_distinct = len(source.distinct(position).values) > max(4, len(source.index) / 2)
         doubtful = rules.numbers == Kind.COUNTS or text.is_marker(reading.marker) or mostly_distinct
@@ -230,9 +269,16 @@ def _content(source: Source, position: int, rules: ColumnRules, named: bool) -> 
     return reading.content
 
 
-def _is_serial(source: Source, position: int) -> bool:
-    values = source.numbers(np.array([position]))[0]
-    return not (np.floor(values) < values).any() and source.is_key(position)
+def _is_factor(source: Source, position: int) -> bool:
+    """Whether a column has a few levels that rows share, as a ``site_id`` does."""
+    distinct, filled = source.tally(position)
+    return distinct <= text.MOST_NUMBER_LEVELS and distinct < filled
+
+
+def _may_be_shifted(source: Source) -> bool:
+    index = source.index
+    in_order = index.dtype.kind in "iu" and index.is_monotonic_increasing and index[0] == 0
+    return source.partitions is None and index.names == [None] and not in_order
 
 
 def _has_few_whole_values(source: Source, position: int) -> bool:

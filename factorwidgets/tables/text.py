@@ -20,7 +20,9 @@ _NUMBER = re.compile(
 _PLAIN = re.compile(r"[-+]?(0|[1-9]\d*)?(\.\d+|(?<=\d)\.?)([eE][-+]?\d+)?", re.ASCII)
 _MEASURE = re.compile(r"[-+]?\d[\d.,]*\s?(?P<unit>(?!st|nd|rd|th)[^\W\d][\w/]{0,7}|°[CF]?)")
 _WHOLE = re.compile(r"[-+]?\d+(\.0*)?")
-_RANGE_END = re.compile(r"[<>]\s?\d+|\d+-")
+_RANGE_END = re.compile(r"[<>]\s?[$€£¥]?\d[\d\s.,]*[%$€£¥]?|\d+-")
+_SEASON = re.compile(r"\d\d(\d\d)-(\d\d)")
+_SHORT_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d\d)")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{{4}}|\d\d)"
@@ -31,6 +33,8 @@ _DATE = re.compile(
 )
 _MARKERS = {"n/a", "n.a.", "n.a", "na", "nan", "#n/a", "n/d", "nd", "null", "missing"}
 _MARKERS |= {"?", "-", "--", "–", "—", ".", "..", "...", "#div/0!", "#value!"}
+# Among levels the others can be answers: "-" beside "+", "NA" for Namibia.
+_GAPS = {"?", ".", "..", "...", "n.a.", "n.a", "n/a", "#n/a", "#div/0!", "#value!"}
 
 Content = Literal[
     "empty", "numbers", "levels", "number levels", "number text", "dates", "names", "objects"
@@ -45,6 +49,7 @@ class Reading:
     number: str | None = None
     marker: str | None = None
     plain: bool = False  # whether every value is text that reads as a number in one way only
+    stray: str | None = None  # the first word among numbers
 
 
 def read(values: "pd.Index[Any]") -> Reading:
@@ -73,7 +78,7 @@ def _read(sample: Sequence[Any]) -> Reading:
     words = [str(value).strip() for value in filled]
     markers = [word for word in words if word.lower() in _MARKERS]
     words = [word for word in words if word.lower() not in _MARKERS]
-    if 2 * sum(1 for word in words if _DATE.fullmatch(word)) > len(words):
+    if 2 * sum(1 for word in words if _DATE.fullmatch(word)) > len(words) and not _are_codes(words):
         return Reading("dates")
     if not markers and all(_PLAIN.fullmatch(word) for word in words):
         few = len(set(words)) <= MOST_NUMBER_LEVELS and all(map(_WHOLE.fullmatch, words))
@@ -85,12 +90,26 @@ def _read(sample: Sequence[Any]) -> Reading:
     numbers = [w for w in words if _NUMBER.fullmatch(w) and not _RANGE_END.fullmatch(w)]
     if 2 * len(numbers) > len(words):
         odd = [word for word in numbers if not _WHOLE.fullmatch(word)]
-        strays = markers or [word for word in words if not _NUMBER.fullmatch(word)]
+        known = set(numbers)
+        others = [word for word in words if word not in known]
+        strays = markers or others
         few = not odd and len(set(numbers)) <= MOST_NUMBER_LEVELS
         clearest = max(odd or numbers, key=lambda word: len(re.sub(r"[-\d.]", "", word)))
         content: Content = "number levels" if few else "number text"
-        return Reading(content, clearest, strays[0] if strays else None)
+        return Reading(content, clearest, next(iter(strays), None), stray=next(iter(others), None))
     return Reading("levels")
+
+
+def _are_codes(words: list[str]) -> bool:
+    """Whether what looks like dates is seasons, such as 2008-09, or a few codes like 15-15-15."""
+    seasons = [_SEASON.fullmatch(word) for word in words]
+    if all(one and (int(one[1]) + 1) % 100 == int(one[2]) for one in seasons):
+        return True
+    parts = (tuple(map(int, one.groups())) for one in map(_SHORT_DATE.fullmatch, words) if one)
+    no_month = any(
+        not (1 <= first <= 12 or 1 <= second <= 12) or not second for first, second, _ in parts
+    )
+    return no_month and len(words) <= 2 * MOST_NUMBER_LEVELS
 
 
 _read_shared = lru_cache(maxsize=256)(_read)  # the questions of a survey share their answers
@@ -109,6 +128,16 @@ def are_blank(column: "pd.Series[Any]") -> "pd.Series[bool]":
 def is_marker(word: str | None) -> bool:
     """Whether a word is a usual way to write that a value is missing."""
     return word is not None and word.lower() in _MARKERS
+
+
+def is_gap(value: object) -> bool:
+    """Whether a value is a marker that is no answer even among levels."""
+    return isinstance(value, str) and value.strip().lower() in _GAPS
+
+
+def is_number(word: str) -> bool:
+    """Whether a word is a number in some spelling, with a unit or without."""
+    return bool(_NUMBER.fullmatch(word) or _MEASURE.fullmatch(word))
 
 
 def number_text_error(
