@@ -107,6 +107,8 @@ class EncodedTable:
         self.flattened = _flatten(numbers, source.is_single[self.numeric])
         self.signed = rules.computed
         self.total_rows = uniform(False, len(source.index))  # until ``set_totals_aside`` finds some
+        self.unlabelled_rows = self.total_rows  # these two are sums of counts, and supplementary
+        self.unlabelled_columns = np.zeros(len(source.columns), dtype=bool)
         self.cells = Cells(numbers, counts, codes)
         refuse_infinity(self.cells, source, self.numeric)
 

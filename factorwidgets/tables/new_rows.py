@@ -9,7 +9,7 @@ from ..arrays import Ints, Mask, count
 from ..errors import InputError, listing, quote, warn
 from .encoded import Cells, read_counts, refuse_infinity
 from .gaps import refuse_blank_counts, unusable_rows
-from .levels import MISSING, Levels, look_alike
+from .levels import MISSING, Levels, caseless, look_alike
 from .prepared import PreparedTable
 from .source import Source
 
@@ -84,5 +84,9 @@ def _matched(ours: list[Any], theirs: Levels) -> tuple[Ints | None, list[Any]]:
         return None, []
     known = {look_alike(label): code for code, label in enumerate(ours)}
     known = {_SAME_TRUTH[word]: known[word] for word in known.keys() & _SAME_TRUTH} | known
-    recode = np.array([known.get(look_alike(label), len(ours)) for label in theirs.labels])
+    known = {caseless(label): code for code, label in enumerate(ours)} | known
+    spelt = (
+        look_alike(one) if look_alike(one) in known else caseless(one) for one in theirs.labels
+    )
+    recode = np.array([known.get(label, len(ours)) for label in spelt])
     return recode, [theirs.labels[at] for at in np.flatnonzero(recode == len(ours))]

@@ -10,6 +10,7 @@ from ..errors import InputError, Note, listing, unknown
 from ..options import Options
 from .encoded import EncodedTable, Gaps
 from .gaps import gaps_are_answers, imputed_columns
+from .plausible import refuse_implausible
 from .reading import check_header
 from .records import refuse_long_form
 from .row_options import choose_rows
@@ -17,7 +18,7 @@ from .rows import RowRoles, assign_rows
 from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
 from .source import Source
-from .totals import set_totals_aside
+from .totals import hold_columns, set_totals_aside
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ def prepare(
     if options.row_labels != (earlier.options.row_labels if earlier else None):
         source, earlier = source.named_by(options.row_labels), None
     source, schema = _type_columns(source, options, rules, earlier)
-    table = _encode(source, schema, rules, earlier)
+    table = _encode(source, schema, options, rules, earlier)
     active, notes = _choose_active(table, schema, options, rules)
     if imposed is None:
         rows = _weigh_rows(table, options, active, earlier)
@@ -102,7 +103,8 @@ def _type_columns(
     source: Source, options: Options, rules: ColumnRules, earlier: PreparedTable | None
 ) -> tuple[Source, Schema]:
     """Give each column its kind. A Dask frame's sample may grow, to show every level."""
-    if earlier is not None and "table" not in options.redone_since(earlier.options):
+    same = earlier is not None and "table" not in options.redone_since(earlier.options)
+    if earlier is not None and same and earlier.schema.holds_for(options):
         return source, earlier.schema
     check_header(source)
     schema = infer_schema(source, options, rules)
@@ -113,12 +115,17 @@ def _type_columns(
 
 
 def _encode(
-    source: Source, schema: Schema, rules: ColumnRules, earlier: PreparedTable | None
+    source: Source,
+    schema: Schema,
+    options: Options,
+    rules: ColumnRules,
+    earlier: PreparedTable | None,
 ) -> EncodedTable:
     """Encode the columns, set the totals aside, and let go of the user's frame."""
     if earlier is not None and _same_encoding(schema, earlier.schema):
         return earlier.table
-    set_totals_aside(table := EncodedTable(source, schema, rules))
+    refuse_implausible(table := EncodedTable(source, schema, rules), options)
+    set_totals_aside(table, rules.by_group)
     source.keep(*table.as_numbers())
     return table
 
@@ -129,6 +136,9 @@ def _choose_active(
     """The source's active columns, and all the notes on the columns."""
     source, notes = table.source, [*schema.notes, *table.notes]
     supplementary = schema.supplementary(source, options.supplementary, rules)
+    notes += schema.doubts(source, supplementary, rules)
+    supplementary, sums = hold_columns(table, supplementary | schema.doubtful)
+    notes += sums
     active = np.zeros(len(source.columns), dtype=bool)
     active[table.variable] = True
     active &= ~(supplementary | schema.always_supplementary)
@@ -138,6 +148,8 @@ def _choose_active(
         notes.append(Note(f"{words}: {listing(names)}. {rules.remedy}".strip()))
     if not active.any():
         what, reasons = "group" if rules.by_group else "column", [note.text for note in notes]
+        if rules.noun == "counts" and not len(table.counted) and len(table.categorical) > 1:
+            reasons.append("To cross two columns of answers, use CA.from_records.")
         if options.supplementary:
             reasons.insert(0, f"Supplementary: {listing(options.supplementary)}; keep one active.")
         raise InputError(" ".join([f"There is no active {what} to analyse.", *reasons]))

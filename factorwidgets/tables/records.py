@@ -33,6 +33,7 @@ class Records(NamedTuple):
 class Tabulated(Source):
     """A table that was counted here, so that the observations behind it are known."""
 
+    computed = True
     observations: Tally | None = None  # None if a model computed the table
 
 

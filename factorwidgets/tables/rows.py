@@ -12,6 +12,7 @@ from ..options import Options
 from .encoded import EncodedTable
 from .gaps import count_gaps, set_aside, unusable_rows
 from .row_options import both_weights, choose_rows
+from .totals import hold_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +138,11 @@ def _unequal_roles(
 ) -> RowRoles:
     source = table.source
     supplementary = choose_rows(source, options.supplementary_rows) | source.nonresponse[0]
+    supplementary, sums = hold_rows(table, supplementary)
     counting = active[table.counted].any()
     aside, notes = set_aside(table, active, supplementary, empty, incomplete)
     aside |= table.total_rows
+    notes += sums
     frequency, sampling = both_weights(source, options, ~aside)
     for weights in (frequency, sampling):
         if weights is not None and counting:

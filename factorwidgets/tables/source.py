@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -34,6 +35,7 @@ class Source(Columns):
     partitions: Any = None  # the Dask frame that this is a sample of, if it is
     # In a table counted from records: its rows and its columns of missing answers.
     nonresponse: tuple[Mask | bool, Mask | bool] = False, False
+    computed = False  # whether it was counted here, so that no file was misread
     _row_names: "pd.Index[Any] | None" = None
 
     def __init__(self, frame: pd.DataFrame, lent: bool = False) -> None:
@@ -172,7 +174,24 @@ class Source(Columns):
 
     def _tally(self, position: int) -> tuple[int, int]:
         codes, values = self.distinct(position)
-        return len(values), count(codes >= 0)
+        filled = codes[codes >= 0]
+        if isinstance(self._types[position], pd.CategoricalDtype):  # some may be unused
+            return count(np.bincount(filled)), len(filled)
+        return len(values), len(filled)
+
+    @cached_property
+    def starts(self) -> tuple[Mask, Mask]:
+        """The columns of numbers whose first rows are whole, and those whose first rows rise."""
+        whole, rising = np.zeros((2, len(self.columns)), dtype=bool)
+        plain = np.flatnonzero(self.is_number & ~self.is_sparse)
+        first = self._stored.start(plain).to_numpy(float, na_value=np.nan)
+        whole[plain] = ~(np.floor(first) < first).any(axis=0)
+        rising[plain] = (first[1:] > first[:-1]).all(axis=0)
+        return whole, rising
+
+    def extent(self, position: int, values: Floats) -> tuple[int, float]:
+        """A column's filled cells, here ``values``, and the whole numbers that they span."""
+        return len(values), values.max() - values.min() + 1
 
     def sums(self, positions: Ints, numbers: Floats) -> Floats:
         """Of those columns, whose values here are ``numbers``."""
