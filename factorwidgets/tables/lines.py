@@ -26,10 +26,11 @@ def refuse_headers_among_rows(source: Source) -> None:
             f"its own and join them with pd.concat, or keep data[data[{name}] != {name}]."
         )
     if len(source.index) >= _FEWEST_ROWS and _starts_with_header(source, filled):
+        shown = max((source.array(j)[0] for j in texts), key=lambda one: isinstance(one, str))
         raise InputError(
-            f"The first row holds text that no other row has, such as "
-            f"{quote(source.array(texts[-1])[0])}: the header seems to have several lines. Read "
-            "the file with skiprows=[1], or skiprows=[1, 2] if it has three."
+            f"The first row holds text that no other row has, such as {quote(shown)}: the header "
+            "seems to have several lines. Read the file with skiprows=[1], or skiprows=[1, 2] if "
+            "it has three."
         )
 
 
