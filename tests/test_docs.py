@@ -48,6 +48,7 @@ def test_page(path, tmp_path, monkeypatch):
 
 def test_docstrings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("factorwidgets.progress._QUIET_SECONDS", 1e6)  # no bar on a slow machine
     found = pkgutil.walk_packages(factorwidgets.__path__, "factorwidgets.")
     results = [
         doctest.testmod(importlib.import_module(module.name), extraglobs={"fw": factorwidgets})

@@ -299,3 +299,14 @@ def test_no_value_of_an_unused_column_is_shown_or_downloaded():
     assert len(sent) > 8
     assert b"secret" not in b"".join(sent)
     assert "secret" not in str(specification(explorer._controller.panels)) + repr(explorer)
+
+
+def test_a_doubtful_column_is_one_click_from_active():
+    data = sample("PCA").assign(visit=np.arange(1, 41))
+    explorer = fw.PCA(data).explorer
+    assert explorer.analysis.columns.supplementary["visit"]
+    gesture(explorer, "toggle:v5", True)
+    close(explorer.analysis.eigenvalues, fw.PCA(data, numeric=["visit"]).eigenvalues)
+    assert "numeric=['visit']" in explorer.code()
+    gesture(explorer, "toggle:v5", False)
+    close(explorer.analysis.eigenvalues, fw.PCA(sample("PCA")).eigenvalues)

@@ -320,3 +320,15 @@ def test_rare_levels_are_listed_with_their_counts():
     (note,) = (note for note in fw.MCA(data).notes if "under 5%" in note)
     assert len(rare) == 3 and all(f"'{town}' of 'town' ({n})" in note for town, n in rare.items())
     assert not any("under 5%" in note for note in fw.MCA(data, exclude=list(rare.index)).notes)
+
+
+def test_a_code_for_missing_is_not_binned_and_spellings_are_merged_alike():
+    data = survey()
+    with pytest.raises(fw.InputError, match="'x0' holds -999"):
+        fw.MCA(data.assign(x0=[-999, *data["x0"][1:]]), recode=RECODE)
+    jobs = pd.DataFrame(
+        {"job": ["Farm", "farm", "Farm", "office", "factory"] * 4, "q": [*"ab"] * 10}
+    )
+    mca = fw.MCA(jobs, recode={"job": fw.Merge({"manual": ["farm", "factory"]})})
+    assert mca.categories.count["job"].to_dict() == {"manual": 16, "office": 4}
+    close(mca.project(jobs.iloc[[1]]), mca.rows.coord.iloc[[1]])

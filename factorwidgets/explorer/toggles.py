@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Ints, Mask
 from ..charts.context import ChartContext
 from ..charts.panel import text
+from ..tables.prepared import PreparedTable
+from ..tables.schema import Kind
 from .scene import Node, SceneBuilder
 from .state import State
 
@@ -31,7 +33,7 @@ def toggles(
     prepared, names = context.prepared, context.source.columns
     analysed = np.zeros(len(names), dtype=bool)
     analysed[prepared.table.variable] = True
-    usable, words = analysed & ~prepared.schema.always_supplementary, search.casefold()
+    usable, words = analysed & ~_locked(prepared), search.casefold()
     groups = list(enumerate(prepared.schema.groups.items()))
     loose: Ints = np.flatnonzero(analysed & (prepared.schema.group_of < 0))
     total = len(groups) + len(loose)
@@ -52,6 +54,13 @@ def toggles(
     return found, total
 
 
+def _locked(prepared: PreparedTable) -> Mask:
+    """A doubtful column is not, if the method analyses its kind: a click then declares that."""
+    schema = prepared.schema
+    declarable = schema.doubtful & np.isin(schema.kinds, prepared.rules.active)
+    return (schema.always_supplementary & ~declarable) | prepared.table.unlabelled_columns
+
+
 def shown_toggles(context: ChartContext) -> list[Toggle]:
     """Those that a page shows when there is no search."""
     return toggles(context, "", _MOST)[0]
@@ -62,6 +71,10 @@ def switched(state: State, name: Hashable, on: bool) -> State:
     meant, group = {name}, state.options["groups"].get(name)
     if on and group and not state.analysis.solution.prepared.rules.by_group:
         meant |= set(group.columns)
+    prepared = state.analysis.solution.prepared
+    if on and not group and prepared.schema.doubtful[at := prepared.source.positions([name])[0]]:
+        kind = "numeric" if prepared.schema.kinds[at] == Kind.NUMERIC else "categorical"
+        state = state.refitted(**{kind: (*state.options[kind], name)})
     others = tuple(one for one in state.options["supplementary"] if one not in meant)
     return state.refitted(supplementary=others if on else (*others, name))
 
@@ -97,7 +110,7 @@ def toggle_bar(scene: SceneBuilder, *more: Node | None) -> Node:
     context = scene.context
     search = scene.state.ui.get("toggles", "")
     shown, total = toggles(context, search, _MOST)
-    rules = context.prepared.rules
+    prepared, rules = context.prepared, context.prepared.rules
 
     def switch(toggle: Toggle) -> Node:
         group = None if toggle.size is None else scene.state.group_ids[toggle.name]
@@ -106,9 +119,10 @@ def toggle_bar(scene: SceneBuilder, *more: Node | None) -> Node:
             return switched(state, state.group_name(group) if group else toggle.name, on)
 
         key, name = f"toggle:g{group}" if group else f"toggle:v{toggle.position}", text(toggle.name)
-        refusal = (
-            f"{name} stays supplementary: {rules.title} analyses {rules.noun}." * toggle.locked
-        )
+        kind = prepared.schema.kinds[toggle.position] if group is None else None
+        own = group is None and (kind in rules.active or prepared.schema.doubtful[toggle.position])
+        reason = "the Notes tab says why" if own else f"{rules.title} analyses {rules.noun}"
+        refusal = f"{name} stays supplementary: {reason}." * toggle.locked
         last = f"{name} is the last active {'group' if toggle.size else 'column'}: an analysis "
         last = (last + "needs one. Switch another on first.") * (len(shown) == total)
         look = {"detail": _detail(toggle, context), "colour": toggle.colour}

@@ -102,7 +102,7 @@ class Midova(Model):
             self._notes.append(
                 Note(f"Numbers set aside: {names}. To use them, bin them with recode=.")
             )
-        variables = source.columns[schema.kinds == Kind.CATEGORICAL].tolist()
+        variables = source.columns[(schema.kinds == Kind.CATEGORICAL) & ~schema.doubtful].tolist()
         if not variables:
             raise InputError(" ".join(["There is no categorical or binary column.", *self.notes]))
         self.observations = seen = observe(source, variables, options, cells_possible=False)

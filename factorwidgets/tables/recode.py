@@ -3,7 +3,7 @@
 A recoding is learnt from all the table's rows, and then replayed on any others.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -17,7 +17,8 @@ from ..errors import InputError, Note, listing, plural, quote, unknown
 from ..options import Options
 from ..recodings import Bin, Merge
 from . import text
-from .levels import MISSING, Levels, look_alike
+from .levels import MISSING, Levels, caseless, look_alike
+from .plausible import refuse_codes
 from .row_options import read_weights
 from .sampled import SampledSource, needs_memory
 from .source import Source, SparseSource
@@ -51,7 +52,7 @@ class Joined(NamedTuple):
     def __call__(self, source: Source, position: int) -> Any:
         levels, elsewhere = source.levels(position), self.elsewhere
         own = (one if one == MISSING or elsewhere is None else elsewhere for one in levels.labels)
-        new = list(map(self.targets.get, map(look_alike, levels.labels), own))
+        new = list(map(self.targets.get, _keys(self.targets, levels.labels), own))
         kept = [one for one in dict.fromkeys([*self.targets.values(), *new]) if one != MISSING]
         place = {label: code for code, label in enumerate(kept)}
         codes = np.array([place.get(one, -1) for one in new], np.min_scalar_type(-len(kept) - 1))
@@ -66,9 +67,17 @@ class Scored(NamedTuple):
 
     def __call__(self, source: Source, position: int) -> Any:
         levels = source.levels(position)
-        for label in (one for one in levels.labels if look_alike(one) not in self.scores):
+        keys = _keys(self.scores, levels.labels)
+        for label in (key for key in keys if key not in self.scores):
             raise unknown(f"level of {quote(source.names[position])} called", label, self.scores)
-        return np.array([self.scores[look_alike(one)] for one in levels.labels]).take(levels.codes)
+        return np.array([self.scores[key] for key in keys]).take(levels.codes)
+
+
+def _keys(known: Iterable[str], labels: Iterable[Any]) -> list[str]:
+    """How each label is spelt among those known: the same, or else in another case."""
+    spellings = {caseless(key): key for key in known} | {key: key for key in known}
+    texts = map(look_alike, labels)
+    return [spellings.get(one) or spellings.get(caseless(one), one) for one in texts]
 
 
 Step = Cut | Joined | Scored
@@ -201,6 +210,8 @@ def _cut(source: Source, options: Options, position: int, how: Bin, notes: list[
     name, cuts = quote(source.names[position]), how.cuts
     if source.reading(position).content == "dates":
         raise InputError(f"Column {name} holds dates. Bin a number instead, such as their year.")
+    numbers = source.numbers(np.array([position]))
+    refuse_codes(numbers, [source.names[position]], np.ones(1, bool), "cut {} with pd.cut instead")
     if isinstance(cuts, tuple):
         points, words = np.array(cuts, dtype=float), [f"{point:,.15g}" for point in cuts]
         middle = (f"{low} to under {high}" for low, high in pairwise(words))
@@ -208,7 +219,7 @@ def _cut(source: Source, options: Options, position: int, how: Bin, notes: list[
         return Cut(points, False, pd.CategoricalDtype(list(how.labels or labels), True))
 
     times = _frequencies(source, options, f"fw.Bin({cuts}) of {name}, unlike a list of cut points,")
-    points = _quantiles(source.numbers(np.array([position]))[0], times, cuts)
+    points = _quantiles(numbers[0], times, cuts)
     if not len(points):
         raise InputError(f"Column {name} cannot be binned: it has no two different values.")
     if len(points) + 1 < cuts:
@@ -263,9 +274,11 @@ def _joined(
     declared = getattr(source.array(position), "categories", ())
     known = {*targets, MISSING, *map(look_alike, declared)}
     for new, olds in how.levels.items():
-        for old in olds:
-            whole = isinstance(old, float) and old.is_integer()
-            if (key := look_alike(" ".join(str(int(old) if whole else old).split()))) not in known:  # type: ignore[call-overload]
+        whole = (int(one) if isinstance(one, float) and one.is_integer() else one for one in olds)
+        for old, key in zip(
+            olds, _keys(known, (" ".join(str(x).split()) for x in whole)), strict=True
+        ):
+            if key not in known:
                 raise unknown(f"level of {name} called", old, levels.labels)
             targets[key] = new
     rare = (

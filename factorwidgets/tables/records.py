@@ -35,6 +35,7 @@ class Records(NamedTuple):
 class Tabulated(Source):
     """A table that was counted here, so that the observations behind it are known."""
 
+    computed = True
     observations: Tally | None = None  # None if a model computed the table, or if it counts ticks
     ticks: Answers | None = None
 
