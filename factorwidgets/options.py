@@ -147,8 +147,9 @@ class Group:
     kind : {"numeric", "categorical", "mixed", "counts"}, optional
         ``"counts"`` is a contingency table. Without ``kind`` the column types decide, and never
         choose ``"counts"``.
-    scale : bool, default True
-        Whether numbers are divided by their standard deviation, or only centred.
+    scale : bool, optional
+        Whether numbers are divided by their standard deviation, or only centred. By default, the
+        analysis's ``scale`` decides.
 
     Examples
     --------
@@ -159,11 +160,14 @@ class Group:
 
     columns: tuple[Hashable, ...]
     kind: GroupKind | None
-    scale: bool
+    scale: bool | None
 
-    def __init__(self, columns: Names, kind: GroupKind | None = None, scale: bool = True) -> None:
+    def __init__(
+        self, columns: Names, kind: GroupKind | None = None, scale: bool | None = None
+    ) -> None:
         kind = None if kind is None else OneOf("kind of group", get_args(GroupKind))(kind)
-        vars(self).update(columns=as_tuple(columns), kind=kind, scale=_flag(scale, "scale"))
+        scale = None if scale is None else _flag(scale, "scale")
+        vars(self).update(columns=as_tuple(columns), kind=kind, scale=scale)
 
 
 Groups = Annotated[Mapping[Any, Group | Names] | None, Option(_groups, "table")]

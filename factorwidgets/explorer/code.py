@@ -75,7 +75,7 @@ class Writer:
                 return repr(str(value) if isinstance(value, str) else value)
             case Group(columns, kind, scale):
                 own = {"kind": kind} if kind else {}
-                keywords = own if scale else {**own, "scale": False}
+                keywords = own if scale is None else {**own, "scale": scale}
                 if not keywords:
                     return self.literal(list(columns), depth)
                 return self.call("fw.Group", [list(columns)], keywords, depth)

@@ -164,7 +164,7 @@ def _resolve_groups(
             raise InputError(
                 f"Group {quote(name)} is named like a column that is not in it. Rename the group."
             )
-        if not rules.by_group and not group.scale:
+        if not rules.by_group and group.scale is False:
             raise InputError(
                 f"Group {quote(name)} has scale=False, but in {rules.title} groups only gather "
                 "columns. Use MFA, or PCA(scale=False)."
