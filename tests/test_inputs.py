@@ -73,7 +73,6 @@ def test_no_inertia_and_nothing_active():
         ({"groups": {"x1": ["x0"]}}, "'x1' is named like a column"),
         ({"groups": {"g": []}}, "'g' has no columns"),
         ({"groups": [2, 3]}, "groups must map"),
-        ({"groups": None}, "MFA needs groups"),
         ({"supplementary_rows": ["r400"]}, "no row labelled 'r400'"),
         ({"supplementary_rows": [True, False]}, "2 values for 40 rows"),
         ({"exclude": [("q0", "z")]}, "no level of 'q0' called 'z'"),

@@ -69,6 +69,7 @@ class BaseAnalysis(Frozen):
     _declared: ClassVar[Mapping[str, Option]]
     _passed: dict[str, Any]
     _notes: list[Note]
+    _made: tuple[Call, Options] | None = None  # if not by its class: the call, and its options
     __signature__: ClassVar[Signature]
 
     def __init_subclass__(cls) -> None:
@@ -167,6 +168,8 @@ class BaseAnalysis(Frozen):
         >>> fw.PCA(fw.datasets.states()).refit(scale=False).origin().keywords
         {'scale': False}
         """
+        if self._made:
+            return self._refitted_since(*self._made)
         options, implied, taken = self._options, self._implied, self.__signature__.parameters
         keywords, later = dict(self._passed), dict[str, Any]()
         for name, value in options.items():
@@ -178,6 +181,13 @@ class BaseAnalysis(Frozen):
         call = self._maker()._replace(keywords=keywords)
         kept = {name: keywords[name] for name in self._reset.keys() & keywords.keys()}
         return Call(call, ["refit"], (), later | kept) if later else call
+
+    def _refitted_since(self, call: Call, then: Options) -> Call:
+        now = self._options
+        changed = [name for name in now if not same(now[name], then[name])]
+        kept = [name for name, reset in self._reset.items() if not same(now[name], reset)]
+        later = {name: self._written(name, now[name]) for name in [*changed, *kept]}
+        return Call(call, ["refit"], (), later) if changed else call
 
     def _maker(self) -> Call:
         return self._given.origin or Call(type(self))

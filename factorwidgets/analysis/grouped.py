@@ -1,8 +1,8 @@
 """What an analysis of several groups of columns adds: groups, partial points, Lg and RV."""
 
 from collections.abc import Hashable, Mapping
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,20 @@ from ..arrays import Floats, Mask, ratio
 from ..charts import catalogue as charts
 from ..core.solution import Solution
 from ..core.triplet import Triplet, numbers_of
-from ..errors import InputError, Note, listing, unknown
+from ..errors import Note, listing, unknown
+from ..inference.bootstrap import Bootstrap
+from ..inference.group_bootstrap import GroupBootstrap
 from ..inference.impute import ImputationRule
 from ..inference.rv import RVTest, rv_test
-from ..options import Groups
+from ..options import Groups, OneOf
 from ..results.declare import Finding, Table, refitted
 from ..results.groups import ByGroup, GroupResults, PartialAxes, PartialCategories, PartialRows
 from ..results.points import by_axis, dimensions
-from ..tables.frames import grouped
+from ..runtime import afresh
+from ..tables.frames import Join, grouped, with_blocks
+from ..tables.grouping import Proposal, is_scaled, propose_groups
 from ..tables.prepared import PreparedTable
+from ..tables.reading import to_frame
 from ..tables.schema import ALL_GROUPS, ColumnRules, Kind
 from . import reading
 from .base import Given
@@ -35,19 +40,23 @@ class GroupedAnalysis(Analysis):
         *(charts.CATEGORIES, charts.PARTIAL_ROWS, charts.PARTIAL_CATEGORIES, charts.PARTIAL_AXES),
         *(charts.RV, charts.VARIABLES.placed(None), charts.CONTRIBUTIONS),
     )
+    _join: Join = "exact"
+    _proposal: Proposal | None = None
 
     def __init__(self, data: Any, groups: Groups = None, **options: Any) -> None:
-        table, implied = (data, {}) if isinstance(data, Given) else grouped(data)
-        if groups is None and not implied:
-            raise InputError(
-                f"{self._title} needs groups: pass groups={{'name': [columns], ...}}, a frame with "
-                "two-level columns, or a dict of frames."
-            )
-        super().__init__(table, groups=implied if groups is None else groups, **options)
+        if not isinstance(data, Given):
+            table, implied, notes = grouped(data, join=self._join, groups=groups)
+            data = Given(self._read(table), notes)
+            groups = (implied or None) if groups is None else groups
+        if groups is None:
+            self._proposal = propose_groups(data.source, options)
+            groups = self._proposal.groups
+        super().__init__(data, groups=groups, **options)
         self._implied.pop("groups", None)  # its code spells them out, to be edited
 
     def _scaled(self, prepared: PreparedTable) -> Mask:
-        scales = np.array([group.scale for group in prepared.options.groups.values()])
+        options = prepared.options
+        scales = np.array([is_scaled(group, options) for group in options.groups.values()])
         return numbers_of(prepared) & scales[prepared.schema.group_of[prepared.table.variable]]
 
     def _imputation_rule(self, prepared: PreparedTable) -> ImputationRule:
@@ -59,10 +68,18 @@ class GroupedAnalysis(Analysis):
 
     def _run(self, prepared: PreparedTable, before: Solution | None) -> None:
         super()._run(prepared, before)
+        if self._proposal and self._proposal.stands_in(prepared.options.groups):
+            self._notes.insert(0, self._proposal.note)
         balance = self._solution.balance
         if flat := [name for name in balance.names if name not in balance.own]:
             words = f"Groups that do not vary have no effect: {listing(flat)}."
             self._notes.append(Note(words, warns=False))
+
+    def _as_table(self, new_rows: Any) -> Any:
+        if self._join == "exact":
+            return super()._as_table(new_rows)
+        keyed, groups = self._solution.source.columns.nlevels == 2, self._options.groups
+        return with_blocks(to_frame(grouped(new_rows, keyed, self._join, groups).table), groups)
 
     @cached_property
     @Table("rows")
@@ -147,6 +164,39 @@ class GroupedAnalysis(Analysis):
             if name not in list(own):
                 raise unknown("group that varies called", name, own)
         return rv_test(self._solution.whole("rv_test"), own[a], own[b])
+
+    def bootstrap(
+        self, n: int = 200, seed: int = 0, over: Literal["rows", "groups"] = "rows"
+    ) -> Bootstrap:
+        """Confidence regions, from analyses of resampled rows or of resampled groups.
+
+        Parameters
+        ----------
+        n : int, default 200
+            The number of resamples.
+        seed : int, default 0
+            The same seed gives the same regions.
+        over : {"rows", "groups"}, default "rows"
+            What is drawn with replacement. If the active groups are a sample, such as the judges
+            of a panel, "groups" shows where another sample would put each row.
+
+        Examples
+        --------
+        >>> panel = fw.MFA(cells := fw.datasets.states().iloc[:, :6], {c: [c] for c in cells})
+        >>> panel.bootstrap(20, over="groups").rows.regions().shape
+        (50, 5)
+        """
+        if OneOf("bootstrap over", ("rows", "groups"))(over) == "rows":
+            return super().bootstrap(n, seed)
+        self._of_data("bootstrap").whole("bootstrap")
+        make = partial(GroupBootstrap, self, n, seed, self._solved, self._plots)
+        return self._once(("bootstrap", n, seed, over), make)
+
+    def _solved(self, triplet: Triplet, n_axes: int) -> Self:
+        """The same method on the same table, under other weights."""
+        other = afresh(self)
+        other._solution = Solution(triplet, self._solve(triplet, n_axes))
+        return other
 
     def influence(self) -> pd.DataFrame:
         """How much each axis changes when a group is left out.

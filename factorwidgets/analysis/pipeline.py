@@ -1,6 +1,6 @@
 """The steps from a table to its axes. A method overrides those that make it differ."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -15,14 +15,17 @@ from ..core.covariance import Covariance, covariance_for
 from ..core.partitions import summed
 from ..core.solution import Solution
 from ..core.triplet import Triplet, numbers_of, usual_triplet
+from ..errors import InputError, warn_of
 from ..inference.impute import ImputationRule, impute
 from ..inference.imputer import Imputer
 from ..inference.learning import learning_rows
 from ..options import COMMON, Options
+from ..results.declare import Call
 from ..runtime import afresh
 from ..tables.prepared import PreparedTable, prepare
 from ..tables.schema import ColumnRules
 from ..tables.source import Source
+from ..tables.supplement import Supplement, read_supplement
 from .base import BaseAnalysis
 
 
@@ -34,17 +37,55 @@ class Pipeline(BaseAnalysis):
     _solution: Solution
     _imputer: Imputer | None = None
     _imputation_axes: int | None = None  # a resample keeps those of its table
+    _supplements: tuple[Supplement, ...] = ()
 
     @property
     def solution(self) -> Solution:
         """The table and its axes as arrays, for the authors of methods and charts."""
         return self._solution
 
+    def supplement(self, table: Any, name: Hashable = None) -> Self:
+        """A new analysis with a second table's columns as supplementary. The axes do not move.
+
+        Numbers become measurements, in CA too, and text becomes categories. They join
+        ``supplementary``, so a refit that replaces that option must name them again.
+
+        Parameters
+        ----------
+        table : DataFrame or Series
+            Matched by its index with the rows' labels, or by the column in ``row_labels``. It must
+            hold every analysed row, and may hold others.
+        name : optional
+            The name of a group that gathers the new columns. In MFA they always make one, which is
+            called "supplement" by default.
+
+        Examples
+        --------
+        >>> states = fw.datasets.states()
+        >>> pca = fw.PCA(states[["poverty", "urban", "white"]])
+        >>> pca.supplement(states[["murder", "region"]]).supplementary
+        ['murder', 'region']
+        """
+        prepared = self._solution.whole("supplement").prepared
+        if self._given.filled is not None:
+            raise InputError("This table was imputed by its MFA. Call supplement on that instead.")
+        added, options = read_supplement(prepared, table, name, len(self._supplements) + 1)
+        other = afresh(self)
+        other._supplements = (*self._supplements, added)
+        other._options = self._options.updated(**options)
+        named = {} if name is None else {"name": name}
+        other._made = Call(self.origin(), ["supplement"], [added.in_code], named), other._options
+        other._fit(None)
+        warn_of(other._notes, told=self._notes)
+        return other
+
     def _prepare(
         self, source: Source, options: Options, earlier: PreparedTable | None
     ) -> PreparedTable:
         """Type the columns and weigh the rows."""
         rules = replace(self._rules, title=self._title)
+        for added in self._supplements:
+            source = added.beside(source)
         prepared = prepare(source, options, rules, earlier, self._given.rows)
         self._given = self._given._replace(source=prepared.source)
         return prepared
@@ -83,7 +124,8 @@ class Pipeline(BaseAnalysis):
         axes = self._solve(triplet.varying(), prepared.options.n_components)
         self._solution = Solution(triplet, axes.flipped(prepared.options.flip))
         imputation = self._imputer.notes if self._imputer else ()
-        self._notes = [*self._given.notes, *prepared.notes, *imputation, *self._solution.notes]
+        made = [*self._given.notes, *(note for added in self._supplements for note in added.notes)]
+        self._notes = [*made, *prepared.notes, *imputation, *self._solution.notes]
 
     def _covariance(
         self, prepared: PreparedTable, before: Solution | None

@@ -13,6 +13,7 @@ import pandas as pd
 from ..errors import InputError, plain, quote
 from ..options import Group
 from ..results.declare import Call
+from ..tables.supplement import SecondTable
 from .state import State
 
 _WIDTH = 88
@@ -35,14 +36,15 @@ def python_code(state: State, data: str = "data") -> str:
     made = writer.origin(analysis.origin(), Code(data))
     shown = writer.call("analysis.explore", [], analysis.page.settings(state))
     imports = [line for module, line in _IMPORTS.items() if module in writer.modules]
-    return "\n".join([*imports, *writer.classes, "", f"analysis = {made}", shown, ""])
+    lines = [*imports, *writer.classes, "", *writer.needs, f"analysis = {made}", shown, ""]
+    return "\n".join(lines)
 
 
 class Writer:
     """Writes values as source text. Every name from the data goes through ``repr``."""
 
     def __init__(self) -> None:
-        self.modules, self.classes = {"fw"}, list[str]()
+        self.modules, self.classes, self.needs = {"fw"}, list[str](), list[str]()
 
     def origin(self, call: Call, data: Code) -> Code:
         """A user's class is imported from its module, unless a notebook or function holds it."""
@@ -69,6 +71,9 @@ class Writer:
         match value:
             case Code():
                 return value
+            case SecondTable(variable, about):
+                self.needs.append(f"# {variable} must be {about}")
+                return variable
             case float() if not math.isfinite(value):
                 return f"float({str(value)!r})"
             case None | bool() | int() | float() | str() | bytes():

@@ -9,6 +9,7 @@ from typing import Any, get_args
 from ..charts.panel import text
 from ..errors import InputError, plural, quote
 from ..options import Group, GroupKind
+from ..tables.grouping import is_scaled
 from .scene import Node, Nodes, SceneBuilder
 from .state import State
 
@@ -72,7 +73,8 @@ def _group_line(
         kinds = [(None, "from the types"), *((kind, kind) for kind in get_args(GroupKind))]
         kind, scale = partial(changed, "kind"), partial(changed, "scale")
         nodes.append(scene.select(f"kind:{group_id}", "kind", kinds, group.kind, kind))
-        nodes.append(scene.control("check", f"scale:{group_id}", "scale", group.scale, scale))
+        scaled = is_scaled(group, scene.state.options)
+        nodes.append(scene.control("check", f"scale:{group_id}", "scale", scaled, scale))
     nodes.append(scene.button(f"remove:{group_id}", "Remove", remove, title=f"Remove {label}"))
     nodes.append(scene.text("size", plural(len(group.columns), "column"), "hint"))
     return scene.box(f"group:{group_id}", "bar", nodes)

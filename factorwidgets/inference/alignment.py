@@ -56,13 +56,22 @@ def runs(original: Axes, others: Iterable[Axes], n_real: int) -> Ints:
     return np.cumsum(~joined) - 1
 
 
-def rotation(original: Axes, other: Axes, match: Match, run: Ints) -> Floats:
-    """(other, original): Procrustes' rotation of the active columns, within each run.
+def column_products(original: Axes, other: Axes) -> Floats:
+    """(other, original): between the two maps of the active columns."""
+    ours, theirs = (axes.covariances / np.sqrt(axes.variances) for axes in (original, other))
+    return theirs.T @ (ours * np.sqrt(original.weights * other.weights)[:, None])
+
+
+def row_products(original: Axes, other: Axes) -> Floats:
+    """(other, original): between the two maps of the rows, if both come from the same table."""
+    return other.coefficients.T @ original.covariances
+
+
+def rotation(cross: Floats, match: Match, run: Ints) -> Floats:
+    """(other, original): Procrustes' rotation within each run, from the products of two maps.
 
     An axis that is alone in its run is only turned the same way round.
     """
-    ours, theirs = (axes.covariances / np.sqrt(axes.variances) for axes in (original, other))
-    cross = theirs.T @ (ours * np.sqrt(original.weights * other.weights)[:, None])
     turn = np.zeros_like(cross)
     for number in np.unique(run[match.ours]):
         own = run[match.ours] == number

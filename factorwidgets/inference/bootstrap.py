@@ -17,7 +17,7 @@ from ..progress import tracked
 from ..results.declare import FactorResult, keeping
 from ..results.points import axis_index, dimensions
 from ..tables.prepared import PreparedTable
-from .alignment import MIXED, matched, rotation, runs
+from .alignment import MIXED, column_products, matched, rotation, runs
 from .permutation import AxesTest
 from .resample import generator, in_observations, resampled
 
@@ -140,6 +140,7 @@ class Bootstrap:
     variables: Replicates
     groups: Replicates
     rows: Replicates
+    _products = staticmethod(column_products)
 
     def __init__(
         self,
@@ -172,7 +173,12 @@ class Bootstrap:
         self._size = self._effective_size(counted)
         names = ["columns", "categories", "variables"]
         names += ["groups"] * prepared.rules.by_group + ["rows"] * counted
-        self.tables = {}
+        self._collect(names, rng)
+
+    def _collect(self, names: list[str], rng: np.random.Generator) -> None:
+        """Draw the resamples, and keep those result tables of each."""
+        analysis, n = self._analysis, self.n
+        self.tables: dict[tuple[str, str], Replicates] = {}
         for name, aid in [*((name, "coord") for name in names), ("columns", "cor")]:
             elements = getattr(analysis, name)
             estimate = elements.array(aid)
@@ -242,7 +248,7 @@ class Bootstrap:
         ours = match.ours[match.ours < self._analysis.n_components]
         if not len(ours):  # a tiny draw can have only axes that match later ones
             return
-        turn = rotation(self._axes, other.solution.axes, match, self._run)[:, ours]
+        turn = rotation(self._products(self._axes, other.solution.axes), match, self._run)[:, ours]
         solution = Solution(other.solution.triplet, other.solution.axes.turned(turn))
         for (name, aid), replicates in self.tables.items():
             elements = getattr(other, name)

@@ -22,6 +22,11 @@ def generator(prepared: PreparedTable, n: int, seed: int) -> np.random.Generator
         reason = "freq_weights sum to less than one for each row. For relative ones, use weights=."
     if reason:
         raise InputError(f"Resampling needs numbers of observations, not proportions. {reason}")
+    return seeded(n, seed)
+
+
+def seeded(n: int, seed: int) -> np.random.Generator:
+    """Check the number of resamples and the seed."""
     whole_number(n, "n", least=10)
     return np.random.default_rng(whole_number(seed, "seed", least=0))
 

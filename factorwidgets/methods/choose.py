@@ -5,16 +5,15 @@ from typing import Any
 from ..analysis.base import Given
 from ..analysis.factor import Analysis
 from ..errors import Note
-from ..options import COMMON, Groups, Options
+from ..options import Groups
 from ..tables.frames import grouped
-from ..tables.reading import check_header, to_source
-from ..tables.schema import ColumnRules, Kind, infer_schema
+from ..tables.grouping import MIXED, mixed_schema
+from ..tables.reading import to_source
+from ..tables.schema import Kind
 from .famd import FAMD
 from .mca import MCA
 from .mfa import MFA
 from .pca import PCA
-
-_MIXED = ColumnRules(active=(Kind.NUMERIC, Kind.CATEGORICAL), title="FAMD")
 
 
 def analyze(data: Any, groups: Groups = None, **options: Any) -> Analysis:
@@ -38,16 +37,14 @@ def analyze(data: Any, groups: Groups = None, **options: Any) -> Analysis:
     >>> fw.analyze(fw.datasets.states()).notes[0]
     'FAMD was chosen: the active columns are both numeric and categorical.'
     """
-    table, implied = grouped(data)
+    table, implied, notes = grouped(data, join=options.get("join", "exact"), groups=groups)
     source = to_source(table)
     groups = groups or implied
     method: type[Analysis] = MFA
     reason = "the columns come in groups"
     if not groups:
-        check_header(source)
-        checked = Options(**{name: one for name, one in options.items() if name in COMMON})
-        schema = infer_schema(source, checked, _MIXED)
-        kinds = schema.kinds[~schema.supplementary(source, checked.supplementary, _MIXED)]
+        schema, checked = mixed_schema(source, options)
+        kinds = schema.kinds[~schema.supplementary(source, checked.supplementary, MIXED)]
         if Kind.CATEGORICAL not in kinds:
             method, reason = PCA, "the active columns are all numeric"
         elif Kind.NUMERIC not in kinds:
@@ -55,4 +52,4 @@ def analyze(data: Any, groups: Groups = None, **options: Any) -> Analysis:
         else:
             method, reason = FAMD, "the active columns are both numeric and categorical"
     note = Note(f"{method.__name__} was chosen: {reason}.", warns=False)
-    return method(Given(source, [note]), groups=groups, **options)
+    return method(Given(source, [note, *notes]), groups=groups, **options)

@@ -2,19 +2,24 @@
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
+import pandas as pd
 
-from ..analysis.base import Given
+from ..analysis.base import Given, with_options_of
 from ..analysis.factor import Analysis
 from ..analysis.grouped import GroupedAnalysis
 from ..core.triplet import Triplet, by_first_eigenvalue
 from ..errors import quietly
-from ..options import CommonOptions, Excluded, Group, Groups
+from ..options import CommonOptions, Excluded, Group, Groups, Names
 from ..results.declare import Call
 from ..results.groups import ByGroup
+from ..tables.frames import Join, grouped
+from ..tables.grouping import is_scaled
+from ..tables.long import LongForm, from_long
 from ..tables.schema import Kind
+from ..tables.source import Source
 from .ca import CountAnalysis
 from .famd import FAMD
 from .mca import MCA
@@ -30,10 +35,15 @@ class MFA(GroupedAnalysis):
     Parameters
     ----------
     data : DataFrame
-        A pandas, Polars or Arrow table. Without ``groups``: a frame with two-level columns, or a
-        dict of frames, which are aligned on their index.
-    groups : dict
-        Each group's name, and its columns or a ``Group``. Other columns are not analysed.
+        A pandas, Polars or Arrow table, or a dict of frames, which are aligned on their index.
+    groups : dict, optional
+        Each group's name, and its columns or a ``Group``. Other columns are not analysed. By
+        default, each frame of a dict or each first level of two-level columns is a group; in a
+        plain table, groups are proposed from the columns' names or types, and a note lists them.
+    scale : bool, default True
+        Whether numbers are divided by their standard deviation, unless their ``Group`` says.
+    join : {"exact", "outer"}, default "exact"
+        Whether the frames of a dict must hold the same rows, or a row may lack whole blocks.
     exclude : list of (variable, level)
         Levels that do not build the axes, while their rows do.
     {common}
@@ -47,16 +57,77 @@ class MFA(GroupedAnalysis):
     """
 
     _title = "MFA"
+    _long: LongForm | None = None
 
     def __init__(
         self,
         data: Any,
         groups: Groups = None,
         *,
+        scale: bool = True,
+        join: Join = "exact",
         exclude: Excluded = (),
         **options: Unpack[CommonOptions],
     ) -> None:
-        super().__init__(data, groups, exclude=exclude, **options)
+        self._join = join  # not an option: a refit starts from the joined table
+        super().__init__(data, groups, scale=scale, exclude=exclude, **options)
+
+    @classmethod
+    @with_options_of(__init__)
+    def from_long(
+        cls, data: Any, rows: Names, groups: Hashable, columns: Names = None, **options: Any
+    ) -> Self:
+        """The MFA of a table in long form, such as one line for each product that a judge rated.
+
+        Its columns are named (group, column), and repeats are averaged.
+
+        Parameters
+        ----------
+        data : DataFrame
+            A pandas, Polars or Arrow table.
+        rows : column name, or list
+            What tells the rows of the analysis apart, such as the product.
+        groups : column name
+            Each of its values, such as a judge, makes a group.
+        columns : list, optional
+            What was recorded: by default the other columns of numbers or, without any, of
+            categories. The repeats of a category must agree.
+        **options
+            Those of ``MFA``. They apply to the wide table.
+
+        Examples
+        --------
+        >>> survey = fw.datasets.election()
+        >>> mfa = fw.MFA.from_long(survey, "party", "education", ["age"], missing="mean")
+        >>> len(mfa.rows.coord)
+        7
+        """
+        form, wide, notes = from_long(data, rows, groups, columns)
+        mfa = cls(Given(Source(wide), notes), grouped(wide).groups, **options)
+        call = mfa.origin()
+        shape = {"rows": rows if isinstance(rows, str) else list(form.rows), "groups": groups}
+        shape |= {} if columns is None else {"columns": list(form.columns)}
+        keywords = shape | {name: one for name, one in call.keywords.items() if name != "groups"}
+        mfa._long, mfa._made = form, (Call(cls, ["from_long"], (), keywords), mfa.options)
+        return mfa
+
+    def project(self, new_rows: Any) -> pd.DataFrame:
+        """Place new rows on the axes. A row with no active value gets NaN.
+
+        Parameters
+        ----------
+        new_rows : DataFrame, Series, matrix or dict of frames
+            Must hold the active columns, in any order. After ``join="outer"`` they may lack whole
+            groups, and after ``from_long`` they may be in long form. A Dask frame, which must be
+            wide, gives a Dask frame.
+
+        Examples
+        --------
+        >>> states = fw.datasets.states()
+        >>> fw.MFA(states, fw.datasets.groups("states")).project(states.head(2)).shape
+        (2, 5)
+        """
+        return super().project(self._long.like_fitted(new_rows) if self._long else new_rows)
 
     def _weigh(self, triplet: Triplet) -> Triplet:
         return triplet.balanced(by_first_eigenvalue)
@@ -81,7 +152,7 @@ class MFA(GroupedAnalysis):
         options: dict[str, Any] = {"n_components": prepared.options.n_components}
         options |= {"numeric": numeric, "categorical": categorical}
         exclude = [pair for pair in prepared.options.exclude if pair[0] in categorical]
-        scale = prepared.options.groups[name].scale
+        scale = is_scaled(prepared.options.groups[name], prepared.options)
         method: type[Analysis] = FAMD
         if kinds[positions[0]] == Kind.COUNTS:
             method = CountAnalysis

@@ -3,6 +3,9 @@
 ``prepared.prepare`` takes a table through these modules, in this order:
 
 - ``frames``: a dict of frames becomes one table, with a group for each.
+- ``long``: a table in long form becomes a wide one, with a group for each judge.
+- ``grouping``: groups are proposed for a table that comes without any.
+- ``supplement``: a second table is aligned with the rows, and put beside them.
 - ``reading``: whatever the user passed becomes a ``Source``; a misread file is refused.
 - ``columns``: the columns by position, with their ``types``, stored in a frame or a ``snapshot``.
 - ``source``: each column read on demand as ``distinct`` values, ``text``, ``numbers``, ``levels``.
