@@ -23,13 +23,10 @@ def same(ours, theirs):
         np.testing.assert_allclose(a, b, atol=1e-9)
 
 
-def survives(analysis, folder, **tables):
-    """Pickling, the explorer, its code and the report."""
-    explorer = pickle.loads(pickle.dumps(analysis)).explore()
-    open_every_tab(explorer)
-    exec(explorer.code(), tables)
+def survives(analysis, **tables):
+    """Pickling, the explorer and its code."""
+    exec(pickle.loads(pickle.dumps(analysis)).explore().code(), tables)
     same(tables["analysis"], analysis)
-    assert analysis.headline in analysis.report(folder / "r.html").read_text(encoding="utf-8")
 
 
 def second():
@@ -37,7 +34,7 @@ def second():
 
 
 @every_method
-def test_a_supplement_is_a_join_by_hand(method, tmp_path):
+def test_a_supplement_is_a_join_by_hand(method):
     data, extra = sample(method), second()
     extra.iloc[3] = np.nan
     before = fit(method, data, flip=[2])
@@ -50,14 +47,14 @@ def test_a_supplement_is_a_join_by_hand(method, tmp_path):
     np.testing.assert_allclose(after.rows.coord, before.rows.coord, atol=1e-10)
     np.testing.assert_allclose(after.project(data), before.rows.coord, atol=1e-10)
     assert before.supplementary == [] and "size" not in before.columns.coord.index
-    survives(after, tmp_path, data=data, second_table=shuffled)
+    survives(after, data=data, second_table=shuffled)
     again = after.refit(n_components=2).supplement(more := table(6)["x1"].rename("more"))
-    survives(again.refit(flip=1), tmp_path, data=data, second_table=extra, second_table_2=more)
+    survives(again.refit(flip=1), data=data, second_table=extra, second_table_2=more)
     assert "# second_table must be the table given to supplement" in after.explore().code()
 
 
 @pytest.mark.parametrize("kind", ["dense", "sparse", "records"])
-def test_a_supplement_of_counts_holds_measurements(kind, tmp_path):
+def test_a_supplement_of_counts_holds_measurements(kind):
     data = table()[COUNTS].reset_index(drop=True)
     if kind == "records":
         data = fw.datasets.election()
@@ -72,7 +69,7 @@ def test_a_supplement_of_counts_holds_measurements(kind, tmp_path):
     expected = moments[0, 1] / np.sqrt(moments[0, 0] * moments[1, 1])
     assert after.columns.cor["dim1"].iloc[-1] == pytest.approx(expected)
     assert after.chi2 == pytest.approx(ca.chi2)
-    survives(after.refit(missing="drop"), tmp_path, data=data, second_table=extra)
+    survives(after.refit(missing="drop"), data=data, second_table=extra)
 
 
 def test_a_supplement_finds_rows_by_their_names_and_is_copied():
@@ -118,7 +115,7 @@ def pivoted(lines):
     return wide.swaplevel(axis=1).sort_index(axis=1)
 
 
-def test_long_form_is_a_pivot_by_hand(tmp_path):
+def test_long_form_is_a_pivot_by_hand():
     lines = tasting().query("not (judge == 2 and wine == 'wine 3')")[3:].copy()
     lines.loc[lines["judge"] == 4, "body"] = np.nan
     mfa = fw.MFA.from_long(lines, rows="wine", groups="judge", scale=False, supplementary=[5])
@@ -129,20 +126,28 @@ def test_long_form_is_a_pivot_by_hand(tmp_path):
         np.testing.assert_allclose(placed, by_hand.rows.coord.loc[placed.index], atol=1e-9)
     with pytest.warns(fw.DataWarning, match="no group for 9"):
         mfa.project(lines.replace({"judge": {0: 9}}))
-    survives(mfa, tmp_path, data=lines)
+    survives(mfa, data=lines)
     groups = {f"judge {name}": one for name, one in mfa.options.groups.items()}
-    survives(mfa.refit(groups=groups, supplementary=["judge 1"]), tmp_path, data=lines)
+    survives(mfa.refit(groups=groups, supplementary=["judge 1"]), data=lines)
     prices = pd.DataFrame({"price": np.arange(8.0)}, mfa.rows.coord.index)
-    survives(priced := mfa.supplement(prices), tmp_path, data=lines, second_table=prices)
+    survives(priced := mfa.supplement(prices), data=lines, second_table=prices)
     np.testing.assert_allclose(priced.project(lines), mfa.rows.coord, atol=1e-9)
 
 
-def test_long_form_with_categories_and_two_keys(tmp_path):
+def test_a_supplemented_panel_has_every_tab_and_a_report(tmp_path):
+    mfa = fw.MFA.from_long(tasting(3), "wine", "judge")
+    mfa = mfa.supplement(pd.Series(np.arange(8.0), mfa.rows.coord.index, name="price"), "shop")
+    open_every_tab(mfa.explore())
+    page = mfa.report(tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "3 active groups, 1 supplementary" in page and "second_table must be" in page
+
+
+def test_long_form_with_categories_and_two_keys():
     lines = tasting().assign(pile=lambda one: np.where(one["acid"] > 0, "sharp", "soft"))
     mfa = fw.MFA.from_long(lines, ["wine", "session"], "judge", ["body", "pile"])
     wide = lines.set_index(["wine", "session", "judge"])[["body", "pile"]].unstack()
     same(mfa, fw.MFA(wide.swaplevel(axis=1).sort_index(axis=1)))
-    survives(mfa, tmp_path, data=lines)
+    survives(mfa, data=lines)
     with pytest.raises(fw.InputError, match="differ in 'pile'"):
         fw.MFA.from_long(lines, "wine", "judge", ["pile"])
 
@@ -165,14 +170,14 @@ def test_bad_long_forms():
     assert len(unlabelled.rows.coord) == 7 and "Left out 12 lines" in unlabelled.notes[0]
 
 
-def test_scale_is_the_default_of_every_group(tmp_path):
+def test_scale_is_the_default_of_every_group():
     data, own = table(), fw.Group(NUMBERS[2:], scale=True)
     mfa = fw.MFA(data, {"a": NUMBERS[:2], "b": own}).refit(scale=False)
     same(mfa, fw.MFA(data, {"a": fw.Group(NUMBERS[:2], scale=False), "b": NUMBERS[2:]}))
     assert [one.options.scale for one in mfa.separate.values()] == [False, True]
     shown = nodes(mfa.explore(tab="Groups")._scene["root"])
     assert [one["value"] for one in shown if one["key"].startswith("scale:")] == [False, True]
-    survives(mfa, tmp_path, data=data)
+    survives(mfa, data=data)
 
 
 def test_a_resample_of_groups_is_the_analysis_of_the_groups_drawn():
@@ -194,7 +199,7 @@ def test_a_resample_of_groups_is_the_analysis_of_the_groups_drawn():
 
 
 @pytest.mark.parametrize("keyed", [False, True])
-def test_an_outer_join_is_a_concat_by_hand(keyed, tmp_path):
+def test_an_outer_join_is_a_concat_by_hand(keyed):
     data = table()
     frames = {"a": data[NUMBERS[:3]][2:], "b": data[ANSWERS][:-1], "c": data[NUMBERS[3:]][::-1]}
     if keyed:
@@ -211,9 +216,11 @@ def test_an_outer_join_is_a_concat_by_hand(keyed, tmp_path):
     ):
         placed = mfa.project(new)
         np.testing.assert_allclose(placed, mfa.rows.coord.loc[placed.index], atol=1e-9)
-    survives(mfa.refit(supplementary=["c"]), tmp_path, data=frames)
+    survives(mfa.refit(supplementary=["c"]), data=frames)
     with pytest.raises(fw.InputError, match="join='outer'"):
         fw.MFA(frames)
+    with pytest.raises(fw.InputError, match="'b' shares no row label"):
+        fw.MFA(frames | {"b": frames["b"].reset_index(drop=True)}, join="outer")
     with pytest.raises(fw.InputError, match="repeats the row labels 'r2'"):
         fw.MFA(frames | {"a": frames["a"].iloc[[0, 0, 1]]}, join="outer")
 
@@ -243,7 +250,7 @@ def test_groups_are_proposed_from_prefixes(names, expected):
     assert {name: len(one.columns) for name, one in mfa.options.groups.items()} == expected
 
 
-def test_groups_are_proposed_from_types_and_then_edited(tmp_path):
+def test_groups_are_proposed_from_types_and_then_edited():
     data = table()[["x0", "x1", "q0", "q1"]].set_axis(["age", "pay", "sex", "job"], axis=1)
     data = data.assign(id=range(40), day=pd.date_range("2020", periods=40), w=np.arange(1, 41))
     data = data.assign(name=data.index, code=data.index + "x")
@@ -257,6 +264,6 @@ def test_groups_are_proposed_from_types_and_then_edited(tmp_path):
     gesture(explorer := mfa.explore(tab="Groups"), "column:1", 3)
     assert explorer.analysis.options.groups["group 1"].columns == ("pay",)
     assert "No groups were given" not in explorer.analysis.summary()
-    survives(explorer.analysis, tmp_path, data=data)
+    survives(explorer.analysis, data=data)
     with pytest.raises(fw.InputError, match="no column to make a group of"):
         fw.MFA(data[["id", "day"]])

@@ -76,10 +76,12 @@ class GroupedAnalysis(Analysis):
             self._notes.append(Note(words, warns=False))
 
     def _as_table(self, new_rows: Any) -> Any:
-        if self._join == "exact":
+        named = isinstance(new_rows, Mapping) or hasattr(new_rows, "columns")
+        if self._join == "exact" or not named:
             return super()._as_table(new_rows)
         keyed, groups = self._solution.source.columns.nlevels == 2, self._options.groups
-        return with_blocks(to_frame(grouped(new_rows, keyed, self._join, groups).table), groups)
+        table = grouped(new_rows, keyed, self._join, groups, new=True).table
+        return with_blocks(to_frame(table), groups)
 
     @cached_property
     @Table("rows")

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import count
+from ..arrays import Floats, count
 from ..core.triplet import Triplet
 from ..errors import InputError, warn
 from ..progress import tracked
 from ..results.declare import FactorResult, keeping
-from .alignment import row_products, runs
+from .alignment import correlations, row_products, runs
 from .bootstrap import Bootstrap
 from .resample import seeded
 
@@ -49,7 +49,9 @@ class GroupBootstrap(Bootstrap):
         self._analysis, self.n, self._reweighed, self._plots = analysis, n, solve, plots
         self._axes = axes = keeping(analysis, analysis.n_components + _SPARE).solution.axes
         drawn = self._resamples(range(_PILOTS), rng, "Comparing axes")
-        run = runs(axes, (other.solution.axes for _, other in drawn), axes.n_axes)
+        pilots = [other.solution.axes for _, other in drawn]
+        run = runs(axes, pilots, axes.n_axes)
+        self._held = np.mean([(correlations(axes, one) ** 2).max(axis=1) for one in pilots], axis=0)
         self._n_real = count(run < run[-1])
         self._run = run + np.maximum(np.arange(axes.n_axes) - self._n_real, 0)
         self._collect(["rows", "columns", "categories", "variables", "groups"], rng)
@@ -64,5 +66,11 @@ class GroupBootstrap(Bootstrap):
             drawn = {name: group.times(k) for (name, group), k in pairs if k}
             yield line, self._reweighed(replace(triplet, groups=drawn), self._axes.n_axes + 1)
 
-    def _unseen(self, name: str) -> float:
-        return 0
+    def _unseen(self, name: str) -> Floats | float:
+        """Chance has set the axes of noise apart, so they turn less in resamples than they would
+        in another panel. The rows get the variance that such an axis loses a second time."""
+        if name != "rows":
+            return 0
+        lost = np.maximum(1 - self._held, 0) * self._axes.variances
+        lost[: self._n_real] = 0
+        return lost[: self._analysis.n_components]

@@ -23,11 +23,14 @@ class Grouped(NamedTuple):
     notes: list[Note]
 
 
-def grouped(data: Any, keyed: bool = False, join: Join = "exact", groups: Groups = None) -> Grouped:
+def grouped(
+    data: Any, keyed: bool = False, join: Join = "exact", groups: Groups = None, new: bool = False
+) -> Grouped:
     """The table and the groups given by a dict of frames or by two-level columns, if any.
 
     A dict's columns are named (group, column) if ``keyed``, or if their own names repeat. In an
     outer join, a row that a frame lacks has gaps there, or zeros where ``groups`` declare counts.
+    Each frame must share a row with another, unless these are ``new`` rows to project.
     """
     OneOf("join", ("exact", "outer"))(join)
     if isinstance(data, Mapping):
@@ -42,7 +45,7 @@ def grouped(data: Any, keyed: bool = False, join: Join = "exact", groups: Groups
         frames, notes = {name: frames[name] for name in data}, list[Note]()
         thin = [name for name in data if is_sparse(data[name])]
         if join == "outer" and frames:
-            frames, notes = _on_all_rows(frames, thin, counted_columns(groups))
+            frames, notes = _on_all_rows(frames, thin, counted_columns(groups), new)
         table, found = _side_by_side(frames, keyed)
         counts = {name: Group(found[name].columns, "counts") for name in thin}
         return Grouped(table, found | counts, notes)
@@ -84,7 +87,7 @@ def with_blocks(rows: pd.DataFrame, groups: Mapping[Hashable, Group]) -> pd.Data
 
 
 def _on_all_rows(
-    frames: dict[Hashable, pd.DataFrame], thin: list[Hashable], counted: set[Hashable]
+    frames: dict[Hashable, pd.DataFrame], thin: list[Hashable], counted: set[Hashable], new: bool
 ) -> tuple[dict[Hashable, pd.DataFrame], list[Note]]:
     """Each frame on the rows that any of them has, in the order in which they first come."""
     first, *others = (frame.index for frame in frames.values())
@@ -94,8 +97,13 @@ def _on_all_rows(
         _refuse_repeats(name, frame.index)
     index = first.append(others).unique()
     lacking = {name: ~index.isin(frame.index) for name, frame in frames.items()}
-    whole = {}
+    shared, whole = np.sum([~rows for rows in lacking.values()], axis=0) > 1, {}
     for name, frame in frames.items():
+        if not (new or shared[~lacking[name]].any()):
+            raise InputError(
+                f"Frame {quote(name)} shares no row label with the others: it has "
+                f"{listing(frame.index, 3) or 'none'}. Give all frames the same kind of index."
+            )
         counts = [name in thin or not counted.isdisjoint([c, (name, c)]) for c in frame.columns]
         whole[name] = frame.reindex(index, fill_value=0) if all(counts) else frame.reindex(index)
     return whole, lacking_blocks(index, lacking)

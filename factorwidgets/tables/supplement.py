@@ -46,7 +46,7 @@ class Supplement:
         wider = Source(frame, lent=True)
         if isinstance(source, Tabulated):
             wider = Tabulated(frame, lent=True)
-            wider.observations = source.observations
+            vars(wider).update({name: getattr(source, name) for name in Tabulated.__annotations__})
         rows, columns = source.nonresponse
         columns = np.pad(np.broadcast_to(columns, len(source.columns)), (0, added.shape[1]))
         wider.nonresponse = rows, columns
@@ -96,6 +96,7 @@ def read_supplement(
     variable = "second_table" + f"_{number}" * (number > 1)
     # A row of totals is told by its values, which the second table's must not sway.
     kept = ~np.isin(np.arange(len(table)), lines[prepared.table.total_rows])
+    kept |= not table.index.is_unique  # such a table only matches as a whole
     return Supplement(table[kept].copy(), key, notes, SecondTable(variable, about)), changes
 
 

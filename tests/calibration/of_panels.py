@@ -50,7 +50,7 @@ def truth_of(name):
 
 
 def declare(result, name, of_rows):
-    @check(f"bootstrap of groups, {result}", name, "coverage", runs=100, quick_runs=2)
+    @check(f"bootstrap of groups, {result}", name, "coverage", runs=100, quick_runs=1)
     def trial(rng):
         truth, mfa = truth_of(name), analysed(rng, *DESIGNS[name])
         bootstrap = mfa.bootstrap(60, over="groups")
@@ -77,7 +77,13 @@ declare("groups", "20 judges, distinct axes", groups_at)
 declare("eigenvalues", "20 judges, distinct axes", None)
 
 
-@check("bootstrap of groups, rows", "judges who share nothing", "false alarms, at most", 100, 2)
-def rows_away_from_the_centre(rng):
-    mfa = analysed(rng, 10, 15, (0, 0), 0)
-    return ~mfa.bootstrap(60, over="groups").rows.contains(0 * mfa.rows.coord)
+def declare_apart(design, measure, *panel):
+    @check("bootstrap of groups, a row off the centre", design, measure, runs=100, quick_runs=1)
+    def trial(rng):
+        mfa = analysed(rng, *panel, 0)
+        return ~mfa.bootstrap(60, over="groups").rows.contains(0 * mfa.rows.coord)
+
+
+declare_apart("10 products, no agreement", "false alarms, at most", 10, 15, (0, 0))
+declare_apart("5 products, no agreement", "false alarms, at most", 5, 10, (0, 0))
+declare_apart("10 products, 20 judges who agree", "power", 10, 20, (1.5, 1.2))
