@@ -68,9 +68,9 @@ class GroupBootstrap(Bootstrap):
 
     def _unseen(self, name: str) -> Floats | float:
         """Chance has set the axes of noise apart, so they turn less in resamples than they would
-        in another panel. The rows get the variance that such an axis loses a second time."""
+        in another panel. The rows get that turn again: its squared tangent, times the variance."""
         if name != "rows":
             return 0
-        lost = np.maximum(1 - self._held, 0) * self._axes.variances
+        lost = np.maximum(1 / self._held - 1, 0) * self._axes.variances
         lost[: self._n_real] = 0
         return lost[: self._analysis.n_components]
