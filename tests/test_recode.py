@@ -332,3 +332,30 @@ def test_a_code_for_missing_is_not_binned_and_spellings_are_merged_alike():
     mca = fw.MCA(jobs, recode={"job": fw.Merge({"manual": ["farm", "factory"]})})
     assert mca.categories.count["job"].to_dict() == {"manual": 16, "office": 4}
     close(mca.project(jobs.iloc[[1]]), mca.rows.coord.iloc[[1]])
+
+
+def test_recodings_go_with_a_second_table_and_with_proposed_groups():
+    data = survey()
+    first, second = data.drop(columns=["x4", "q0"]), data[["x4", "q0"]]
+    both = fw.MCA(first, recode=RECODE).supplement(second)
+    same_map(both, fw.MCA(by_hand(first)))
+    binned = both.refit(recode={**RECODE, "x4": fw.Bin(2)})
+    assert len(binned.categories.coord.loc["x4"]) == 2
+    counts = table(2, 201)[COUNTS]
+    pca = fw.PCA(counts, transform="hellinger")
+    close(pca.supplement(second).rows.coord, pca.rows.coord)
+    plain = data.rename(columns={"x0": "age", "x1": "size", "x2": "cost"})[
+        ["age", "size", "cost", "town"]
+    ]
+    proposed = fw.MFA(plain.assign(visit=np.arange(201)), recode={"age": fw.Bin(3)}).options.groups
+    assert {name: one.columns for name, one in proposed.items()} == {
+        "categories": ("age", "town"),
+        "numbers": ("size", "cost"),
+    }
+
+
+def test_a_groups_own_analysis_ranks_like_its_mfa():
+    times = np.random.default_rng(0).integers(1, 9, 40)
+    groups = {"a": fw.Group(COUNTS[:3], transform="rank"), "b": COUNTS[3:]}
+    mfa = fw.MFA(table(), groups, freq_weights=times)
+    same_map(mfa.separate["a"], fw.PCA(table()[COUNTS[:3]], transform="rank", freq_weights=times))

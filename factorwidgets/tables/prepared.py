@@ -16,7 +16,7 @@ from .plausible import refuse_implausible
 from .reading import check_header
 from .recode import Recoding, recoded
 from .records import refuse_long_form
-from .row_options import choose_rows
+from .row_options import choose_rows, read_weights
 from .rows import RowRoles, assign_rows
 from .sampled import SampledSource, refuse_row_options
 from .schema import ColumnRules, Kind, Schema, infer_schema
@@ -103,7 +103,7 @@ def prepare(
     )
     plain = _encode(source, schema, options, rules, earlier)
     active, notes = _choose_active(plain, schema, options, rules)
-    table, transforms = _transform(plain, schema, options, active, earlier)
+    table, transforms = _transform(plain, schema, options, active, earlier, imposed)
     if imposed is None:
         rows = _weigh_rows(table, options, active, earlier)
     else:
@@ -128,13 +128,15 @@ def _transform(
     options: Options,
     active: Mask,
     earlier: PreparedTable | None,
+    imposed: RowRoles | None,
 ) -> tuple[EncodedTable, Sequence[Transform]]:
     if not (transforms := planned(plain, schema, options, active)):
         return plain, ()
     same = earlier and earlier.plain is plain and earlier.transforms == transforms
     if earlier and same and earlier.options.freq_weights is options.freq_weights:
         return earlier.table, earlier.transforms
-    transforms = [learnt(one, plain, options) for one in transforms]
+    times = read_weights(plain.source, options.freq_weights, "freq_weights", None)
+    transforms = [learnt(one, plain, imposed.frequency if imposed else times) for one in transforms]
     cells = transformed(plain.cells, transforms, plain, plain.source, plain.total_rows)
     vars(table := plain.holding(cells)).pop("has_gaps", None)
     return table, transforms

@@ -10,7 +10,6 @@ from ..arrays import Floats, Ints, Mask, as_slice, require_memory
 from ..errors import InputError, Note, listing, quote
 from ..options import Options
 from .encoded import Cells, EncodedTable
-from .row_options import read_weights
 from .sampled import needs_memory
 from .schema import Schema
 from .source import Source
@@ -91,13 +90,12 @@ def planned(table: EncodedTable, schema: Schema, options: Options, active: Mask)
     return found
 
 
-def learnt(transform: Transform, table: EncodedTable, options: Options) -> Transform:
-    """With the ranks that new rows are placed among. Ties share their mean rank."""
+def learnt(transform: Transform, table: EncodedTable, times: Floats | None) -> Transform:
+    """With the ranks that new rows are placed among. Ties share their mean; rows count ``times``."""
     if transform.kind != "rank":
         return transform
     if table.source.partitions is not None:
         raise needs_memory("transform='rank'")
-    times = read_weights(table.source, options.freq_weights, "freq_weights", None)
     ranks = []
     for column in np.searchsorted(table.numeric, transform.positions):
         known = ~(np.isnan(values := table.cells.numbers[column]) | table.total_rows)
