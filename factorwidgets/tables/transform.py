@@ -91,7 +91,7 @@ def planned(table: EncodedTable, schema: Schema, options: Options, active: Mask)
 
 
 def learnt(transform: Transform, table: EncodedTable, times: Floats | None) -> Transform:
-    """With the ranks that new rows are placed among. Ties share their mean; rows count ``times``."""
+    """With the ranks that new rows are placed among. Each row counts ``times``."""
     if transform.kind != "rank":
         return transform
     if table.source.partitions is not None:
