@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, count, is_sparse
+from ..arrays import Floats, Ints, Mask, chunks, count, is_sparse
 from ..errors import InputError, quote
 from ..options import Options
+from ..runtime import threaded_map
 from .encoded import EncodedTable
 
 _NINES = [10.0**digits - less for digits in range(2, 10) for less in (1, 0.1, 0.01)]
-_CODES = np.array([-9, *_NINES, *(-code for code in _NINES)])
+_CODES = np.sort([-9, *_NINES, *(-code for code in _NINES)])
 _FEWEST_OTHERS = 8
 _WIDE = 200  # among more columns, some hold a lone 99 by chance
 _MOST_CELLS = 100_000  # of a table of counts that was typed or published
@@ -32,14 +33,25 @@ def refuse_implausible(table: EncodedTable, options: Options) -> None:
 
 def refuse_codes(numbers: Floats, names: list[Any], among: Mask, if_real: str) -> None:
     """Of the columns ``among`` those of shape (n_columns, n_rows). ``if_real`` takes a name."""
-    for end in (np.fmin.reduce(numbers, axis=1), np.fmax.reduce(numbers, axis=1)):
+    for end in _ends(numbers):
         for column in np.flatnonzero(_is_code(end) & among).tolist():
             if _is_far_off(numbers[column], end[column], len(numbers) > _WIDE):
                 raise _code_error(names[column], end[column], if_real)
 
 
+def _ends(numbers: Floats) -> tuple[Floats, Floats]:
+    """Each column's least and largest value. Both are taken while a chunk is in the cache."""
+
+    def of(rows: slice) -> tuple[Floats, Floats]:
+        return np.fmin.reduce(numbers[:, rows], axis=1), np.fmax.reduce(numbers[:, rows], axis=1)
+
+    pieces = list(chunks(numbers.shape[1], 2 * len(numbers), at_least=2048))
+    lows, highs = zip(*threaded_map(of, pieces, len(pieces) > 16), strict=True)
+    return np.fmin.reduce(lows), np.fmax.reduce(highs)
+
+
 def _is_code(values: Floats) -> Mask:
-    return np.isin(values, _CODES)
+    return _CODES.take(np.searchsorted(_CODES, values), mode="clip") == values
 
 
 def telling_rows(values: Floats) -> Ints:
