@@ -12,11 +12,12 @@ _MOST_LISTED = 8
 
 def rare_level_notes(levels: Categories) -> list[str]:
     """The active levels that few rows hold, the rarest first."""
-    rare = np.flatnonzero((levels.shares < _RARE) & ~levels.array("supplementary"))
+    rare = np.flatnonzero((levels.shares.round(12) < _RARE) & ~levels.array("supplementary"))
     if not len(rare):
         return []
-    shown = rare[np.argsort(levels.shares[rare], kind="stable")[:_MOST_LISTED]]
-    pairs = zip(levels.labels[shown].tolist(), levels.array("count")[shown].tolist(), strict=True)
+    counts = levels.array("count")
+    shown = rare[np.argsort(counts[rare], kind="stable")[:_MOST_LISTED]]
+    pairs = zip(levels.labels[shown].tolist(), counts[shown].tolist(), strict=True)
     listed = ", ".join(f"{quote(level)} of {quote(name)} ({n:,.10g})" for (name, level), n in pairs)
     more = f" and {len(rare) - len(shown):,} more" * (len(rare) > len(shown))
     found = f"{plural(len(rare), 'active level')} under {_RARE:.0%} of the rows, with counts"

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from ..arrays import Mask
-from ..errors import unknown
+from ..errors import InputError, quote, unknown
 from ..options import Options
 from .encoded import EncodedTable
 from .gaps import excludes_gaps
@@ -34,6 +34,9 @@ def excluded_levels(table: EncodedTable, options: Options) -> tuple[Mask, dict[H
             for code in same[:1]:
                 levels[table.starts[at] + code] = True
                 named[entry].append((source.names[table.categorical[at]], labels[code]))
+        if not named[entry] and source.has(entry):
+            takes = "exclude takes a list of levels, or of (variable, level) pairs"
+            raise InputError(f"{quote(entry)} is a variable, and {takes}.")
         if not named[entry]:
             raise unknown(what, level, (one for at in variables for one in table.levels[at].labels))
     return excluded, named
