@@ -9,7 +9,7 @@ from ..errors import InputError, quote, unknown
 from ..options import Options
 from .encoded import EncodedTable
 from .gaps import excludes_gaps
-from .levels import look_alike
+from .levels import as_typed
 
 Pairs = list[tuple[Hashable, Hashable]]
 
@@ -27,10 +27,10 @@ def excluded_levels(table: EncodedTable, options: Options) -> tuple[Mask, dict[H
             level, what = entry[1], f"level of {entry[0]!r} called"
             if not len(variables):
                 raise unknown("categorical variable", entry[0], source.columns[table.categorical])
-        named[entry], spelt = [], _spelt(level)
+        named[entry], spelt = [], as_typed(level)
         for at in variables.tolist():
             labels = table.levels[at].labels
-            same = [k for k, one in enumerate(labels) if one == level or _spelt(one) == spelt]
+            same = [k for k, one in enumerate(labels) if one == level or as_typed(one) == spelt]
             for code in same[:1]:
                 levels[table.starts[at] + code] = True
                 named[entry].append((source.names[table.categorical[at]], labels[code]))
@@ -40,7 +40,3 @@ def excluded_levels(table: EncodedTable, options: Options) -> tuple[Mask, dict[H
         if not named[entry]:
             raise unknown(what, level, (one for at in variables for one in table.levels[at].labels))
     return excluded, named
-
-
-def _spelt(level: Hashable) -> str:
-    return look_alike(" ".join(str(level).split()))

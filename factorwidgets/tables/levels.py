@@ -166,6 +166,11 @@ def _one_spelling(labels: list[str | None]) -> list[str | None]:
     return [label and chosen[look_alike(label)] for label in labels]
 
 
+def as_typed(label: object) -> str:
+    """``look_alike``, for a level that the user typed: its spaces are tidied like the table's."""
+    return look_alike(" ".join(str(label).split()))
+
+
 def caseless(label: object) -> str:
     """``look_alike``, in lower case if it is made of words. In a code, such as Aa, case counts."""
     text = look_alike(label)

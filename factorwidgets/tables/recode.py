@@ -17,7 +17,7 @@ from ..errors import InputError, Note, listing, plural, quote, unknown
 from ..options import Options
 from ..recodings import Bin, Merge
 from . import text
-from .levels import MISSING, Levels, caseless, look_alike
+from .levels import MISSING, Levels, as_typed, caseless, look_alike
 from .plausible import refuse_codes
 from .row_options import read_weights
 from .sampled import SampledSource, needs_memory
@@ -154,8 +154,8 @@ def _asked(source: Source, options: Options) -> dict[Hashable, Any]:
         raise InputError(f"Sparse columns cannot be recoded: {listing(options.recode)}.")
     for name in options.recode.keys() & set(options.weight_columns):
         raise InputError(f"Column {quote(name)} holds the weights, so it cannot be recoded.")
-    names = dict.fromkeys([*options.recode, *ordered])
-    return {n: (options.recode.get(n), n in numeric, options.freq_weights) for n in names}
+    names, scored = dict.fromkeys([*options.recode, *ordered]), set(numeric)
+    return {n: (options.recode.get(n), n in scored, options.freq_weights) for n in names}
 
 
 def _alike(new: Any, old: Any) -> bool:
@@ -177,7 +177,7 @@ def _learnt(
     labels = values.categories.tolist()
     # Levels that are numbers already keep their own values.
     if scored and values.ordered and text.read(values.categories).content not in _NUMBERS:
-        scores = {look_alike(" ".join(str(one).split())): k for k, one in enumerate(labels, 1)}
+        scores = {as_typed(one): k for k, one in enumerate(labels, 1)}
         steps.append(Scored({**scores, MISSING: np.nan}))
         values = steps[-1](_alone(name, values), 0)
         words = f"The levels of {quote(name)} score 1 to {len(labels)}, in their order."
@@ -275,9 +275,7 @@ def _joined(
     known = {*targets, MISSING, *map(look_alike, declared)}
     for new, olds in how.levels.items():
         whole = (int(one) if isinstance(one, float) and one.is_integer() else one for one in olds)
-        for old, key in zip(
-            olds, _keys(known, (" ".join(str(x).split()) for x in whole)), strict=True
-        ):
+        for old, key in zip(olds, _keys(known, map(as_typed, whole)), strict=True):
             if key not in known:
                 raise unknown(f"level of {name} called", old, levels.labels)
             targets[key] = new
